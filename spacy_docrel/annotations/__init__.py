@@ -1,0 +1,21 @@
+"""Entities and relations: as plain records, as stored on a Doc, and as the objects that users see."""
+
+from .extensions import register_extensions
+from .records import Annotation, EntityRecord, Fact, Mention, Offsets
+from .storage import DEFAULT_KEY, read_annotation, write_annotation
+from .views import Entity, Relation, Relations
+
+__all__ = [
+    "DEFAULT_KEY",
+    "Annotation",
+    "Entity",
+    "EntityRecord",
+    "Fact",
+    "Mention",
+    "Offsets",
+    "Relation",
+    "Relations",
+    "read_annotation",
+    "register_extensions",
+    "write_annotation",
+]

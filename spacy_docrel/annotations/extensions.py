@@ -1,0 +1,125 @@
+"""`doc._.doc_entities`, `doc._.doc_relations` and `span._.doc_entity`."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+from spacy.tokens import Doc, Span
+
+from .names import is_pronoun, trim
+from .records import Annotation, EntityRecord, Fact, Mention, Offsets
+from .storage import read_annotation, read_data, write_annotation, write_data
+from .views import Entity, Relation, Relations, span_at, view_entity, view_relations
+
+_registered: set[str] = set()
+
+
+def register_extensions(key: str) -> None:
+    """Add the attributes whose names begin with `key`. A clash with another package raises."""
+    if key in _registered:
+        return
+    if not key.isidentifier():
+        raise ValueError(f"The key {key!r} cannot begin an attribute's name. Use letters, digits and underscores.")
+    # Partials, unlike closures, can be pickled for spawned workers.
+    for name, getter, setter in (
+        ("entities", _get_entities, _set_entities),
+        ("relations", _get_relations, _set_relations),
+        ("relations_data", read_data, write_data),
+    ):
+        Doc.set_extension(f"{key}_{name}", getter=partial(getter, key=key), setter=partial(setter, key=key))
+    Span.set_extension(f"{key}_entity", getter=partial(_get_entity, key=key), setter=partial(_refuse, key=key))
+    _registered.add(key)
+
+
+def _get_entities(doc: Doc, key: str) -> tuple[Entity, ...] | None:
+    annotation = read_annotation(doc, key)
+    return None if annotation is None else tuple(view_entity(doc, record) for record in annotation.entities)
+
+
+def _get_relations(doc: Doc, key: str) -> Relations | None:
+    annotation = read_annotation(doc, key)
+    return None if annotation is None or annotation.facts is None else view_relations(doc, annotation)
+
+
+def _get_entity(span: Span, key: str) -> Entity | None:
+    annotation = read_annotation(span.doc, key)
+    if annotation is None:
+        return None
+    order = annotation.mention_order
+    inside = order[bisect_left(order, (span.start_char,)) : bisect_left(order, (span.end_char,))]
+    for form in (span, trim(span, opens_sentence=False), trim(span, opens_sentence=True)):
+        for start, end, index in inside:
+            mention = span_at(span.doc, start, end)
+            if (mention.start, mention.end) == (form.start, form.end):
+                return view_entity(span.doc, annotation.entities[index])
+    return None
+
+
+def _refuse(span: Span, value: object, key: str) -> None:
+    raise AttributeError(f"span._.{key}_entity cannot be assigned. Assign doc._.{key}_entities instead.")
+
+
+def _set_entities(doc: Doc, entities: Iterable[Entity | Iterable[Span]] | None, key: str) -> None:
+    if entities is None:
+        write_annotation(doc, None, key)
+        return
+    records = tuple(_record(doc, _as_entity(entity, key)) for entity in entities)
+    old = read_annotation(doc, key) or Annotation()
+    write_annotation(doc, Annotation(records, sections=old.sections, id=old.id), key)
+
+
+def _as_entity(value: Entity | Iterable[Span], key: str) -> Entity:
+    if isinstance(value, Entity):
+        return value
+    mentions = list(value) if isinstance(value, Iterable) else [value]
+    if not all(isinstance(mention, Span) for mention in mentions):
+        raise TypeError(
+            f"doc._.{key}_entities takes one list of Spans for each entity, but got {value!r}. "
+            "For entities of one mention each, assign [[span] for span in spans]."
+        )
+    return Entity.from_mentions(mentions)
+
+
+def _record(doc: Doc, entity: Entity) -> EntityRecord:
+    mentions = {Mention(*_offsets(doc, span), span.label_, not is_pronoun(span.text)) for span in entity.mentions}
+    return EntityRecord(entity.text, entity.label, tuple(sorted(mentions)), entity.kb_id)
+
+
+def _offsets(doc: Doc, span: Span) -> Offsets:
+    if span.doc is not doc:
+        raise ValueError(f"The span {span.text!r} belongs to another Doc.")
+    if not len(span):
+        raise ValueError(f"The span at token {span.start} is empty.")
+    return span.start_char, span.end_char
+
+
+def _set_relations(doc: Doc, relations: Iterable[Relation] | None, key: str) -> None:
+    annotation = read_annotation(doc, key)
+    if relations is None:
+        write_annotation(doc, annotation and replace(annotation, facts=None), key)
+        return
+    annotation = annotation or Annotation(assigned=False)
+    indices = {_record(doc, view_entity(doc, record)): i for i, record in enumerate(annotation.entities)}
+
+    def index(entity: Entity) -> int:
+        found = indices.get(_record(doc, entity)) if isinstance(entity, Entity) else None
+        if found is None:
+            raise ValueError(
+                f"{entity!r} is not one of this Doc's entities. Assign doc._.{key}_entities first, "
+                "then take each relation's head and tail from there."
+            )
+        return found
+
+    facts = tuple(
+        Fact(
+            index(relation.head),
+            relation.label,
+            index(relation.tail),
+            relation.kb_id,
+            float(relation.score),
+            tuple(sorted({_offsets(doc, span) for span in relation.evidence})),
+        )
+        for relation in relations
+    )
+    write_annotation(doc, replace(annotation, facts=facts), key)

@@ -1,0 +1,95 @@
+"""An Annotation is stored as plain data in the attrs of an empty span group.
+
+That is the one place on a Doc that survives both a default DocBin and retokenising.
+"""
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from spacy.tokens import Doc, SpanGroup
+
+from .records import Annotation, EntityRecord, Fact, Mention
+
+DEFAULT_KEY = "doc"
+FORMAT_VERSION = 1
+
+Data = dict[str, Any]
+
+# Keeps a loop over `span._.doc_entity` linear. An entry counts only while the Doc holds that very data.
+_parsed: WeakKeyDictionary[Doc, dict[str, tuple[Data, Annotation]]] = WeakKeyDictionary()
+
+
+def read_annotation(doc: Doc, key: str = DEFAULT_KEY) -> Annotation | None:
+    data = read_data(doc, key)
+    if data is None:
+        return None
+    parsed = _parsed.setdefault(doc, {})
+    if key not in parsed or parsed[key][0] is not data:
+        parsed[key] = data, _from_data(data)
+    return parsed[key][1]
+
+
+def write_annotation(doc: Doc, annotation: Annotation | None, key: str = DEFAULT_KEY) -> None:
+    write_data(doc, None if annotation is None else _to_data(annotation), key)
+
+
+def read_data(doc: Doc, key: str) -> Data | None:
+    group = doc.spans.get(f"{key}_relations")
+    return None if group is None else group.attrs.get("data")
+
+
+def write_data(doc: Doc, data: Data | None, key: str) -> None:
+    name = f"{key}_relations"
+    if len(doc.spans.get(name, ())):
+        raise ValueError(
+            f"doc.spans[{name!r}] already holds spans, which storing relations would overwrite. "
+            "Rename that group, or give the component another `key`."
+        )
+    if data is None:
+        doc.spans.pop(name, None)
+    else:
+        doc.spans[name] = SpanGroup(doc, name=name, attrs={"data": data})
+
+
+def _to_data(annotation: Annotation) -> Data:
+    return {
+        "version": FORMAT_VERSION,
+        "entities": _plain(annotation.entities),
+        "facts": _plain(annotation.facts),
+        "assigned": annotation.assigned,
+        "complete": annotation.complete,
+        "labelled_pairs": _plain(annotation.labelled_pairs),
+        "sections": _plain(annotation.sections),
+        "id": annotation.id,
+    }
+
+
+def _plain(records: tuple[Any, ...] | None) -> list[Any] | None:
+    if records is None:
+        return None
+    return [_plain(item) if isinstance(item, tuple) else item for item in records]
+
+
+def _from_data(data: Data) -> Annotation:
+    if data["version"] > FORMAT_VERSION:
+        raise ValueError(
+            f"This Doc's relations are stored in format {data['version']}, and this release of "
+            f"spacy_docrel reads formats up to {FORMAT_VERSION}. Upgrade spacy_docrel."
+        )
+    facts, pairs = data["facts"], data["labelled_pairs"]
+    return Annotation(
+        entities=tuple(
+            EntityRecord(name, label, tuple(map(Mention._make, mentions)), kb_id)
+            for name, label, mentions, kb_id in data["entities"]
+        ),
+        facts=None if facts is None else tuple(Fact._make((*fact[:-1], _pairs(fact[-1]))) for fact in facts),
+        assigned=data["assigned"],
+        complete=data["complete"],
+        labelled_pairs=None if pairs is None else _pairs(pairs),
+        sections=_pairs(data["sections"]),
+        id=data["id"],
+    )
+
+
+def _pairs(items: list[list[int]]) -> tuple[tuple[int, int], ...]:
+    return tuple((first, second) for first, second in items)

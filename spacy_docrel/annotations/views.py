@@ -1,0 +1,118 @@
+"""The objects that users read from a Doc and assign to it."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import Self
+
+from spacy.tokens import Doc, Span
+
+from .names import commonest, fullest_name
+from .records import Annotation, EntityRecord
+
+
+@dataclass(frozen=True, repr=False)
+class Entity:
+    """A thing that a text talks about, with all its mentions in text order."""
+
+    text: str
+    label: str = ""
+    mentions: tuple[Span, ...] = ()
+    kb_id: str = ""
+
+    @classmethod
+    def from_mentions(cls, mentions: Iterable[Span]) -> Self:
+        """Take the name, the label and the knowledge-base id from the mentions."""
+        spans = tuple(sorted(mentions, key=lambda span: (span.start, span.end)))
+        return cls(
+            fullest_name(span.text for span in spans),
+            commonest(span.label_ for span in spans),
+            spans,
+            commonest(span.kb_id_ for span in spans),
+        )
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Entity({self.text!r}, {self.label!r})"
+
+
+@dataclass(frozen=True, repr=False)
+class Relation:
+    """A fact that reads "the head's label is the tail", with the sentences that state it."""
+
+    head: Entity
+    label: str
+    tail: Entity
+    _: KW_ONLY
+    kb_id: str = ""
+    score: float = 1.0
+    evidence: tuple[Span, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"Relation({self.head.text!r}, {self.label!r}, {self.tail.text!r}, score={self.score:.2f})"
+
+
+class Relations(tuple[Relation, ...]):
+    """A Doc's relations. Predicted ones are ordered by head, then tail, then label."""
+
+    __slots__ = ()
+
+    def filter(
+        self,
+        *,
+        label: str | Iterable[str] | None = None,
+        min_score: float = 0.0,
+        entity: Entity | Span | str | None = None,
+    ) -> "Relations":
+        """Keep the relations that meet every condition.
+
+        label: one or more labels or knowledge-base ids.
+        entity: the head or the tail, as an Entity, one of its mentions, or one of its names.
+        """
+        labels = {label} if isinstance(label, str) else None if label is None else set(label)
+        return Relations(
+            relation
+            for relation in self
+            if relation.score >= min_score
+            and (labels is None or relation.label in labels or relation.kb_id in labels)
+            and (entity is None or _is_meant(relation.head, entity) or _is_meant(relation.tail, entity))
+        )
+
+
+def _is_meant(entity: Entity, query: Entity | Span | str) -> bool:
+    if isinstance(query, Entity):
+        return entity == query
+    if isinstance(query, Span):
+        return any(query.start <= span.start and span.end <= query.end for span in entity.mentions)
+    return query == entity.text or any(query == span.text for span in entity.mentions)
+
+
+def span_at(doc: Doc, start: int, end: int, label: str = "") -> Span:
+    """The tokens that cover some characters, however the Doc is tokenised by now."""
+    span = doc.char_span(start, end, label=label, alignment_mode="expand")
+    if span is None:
+        raise ValueError(f"The annotation at characters {start} to {end} lies outside this Doc's text.")
+    return span
+
+
+def view_entity(doc: Doc, record: EntityRecord) -> Entity:
+    mentions = tuple(span_at(doc, m.start, m.end, m.label) for m in record.mentions)
+    return Entity(record.name, record.label, mentions, record.kb_id)
+
+
+def view_relations(doc: Doc, annotation: Annotation) -> Relations:
+    facts = annotation.facts or ()
+    related = {index for fact in facts for index in (fact.head, fact.tail)}
+    entities = {index: view_entity(doc, annotation.entities[index]) for index in related}
+    return Relations(
+        Relation(
+            entities[fact.head],
+            fact.label,
+            entities[fact.tail],
+            kb_id=fact.kb_id,
+            score=fact.score,
+            evidence=tuple(span_at(doc, *offsets) for offsets in fact.evidence),
+        )
+        for fact in facts
+    )

@@ -1,0 +1,85 @@
+"""English conventions for names: what is the same name, and how a name gets shortened."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from spacy.tokens import Span
+
+from .countries import country_named
+from .kinds import kind_of
+
+Key = tuple[str, ...]
+
+GENDERS = dict.fromkeys(["mr", "sir", "lord"], "male") | dict.fromkeys(["mrs", "ms", "miss", "dame", "lady"], "female")
+TITLES = frozenset({*GENDERS, "dr", "prof", "professor", "rev", "president", "senator", "judge"})
+GENERATIONS = frozenset({"jr", "sr", "jnr", "snr", "ii", "iii", "iv"})
+SYNONYMS = {"&": "and", "corporation": "corp", "incorporated": "inc", "limited": "ltd", "company": "co"}
+LEGAL_FORMS = frozenset(
+    "inc corp co ltd llc llp lp plc gmbh ag sa sas spa srl nv bv ab as asa oy oyj kk pty pte".split()
+)
+LONGEST_SHORTENED = 12
+NON_NUMERIC_PUNCTUATION = re.compile(r"(?<!\d)[.,]|[.,](?!\d)|(?<=[^\W\d])[.,]|[\"“”]")
+
+
+@dataclass(frozen=True)
+class Name:
+    key: Key
+    """Equal for two spellings of one name."""
+    kind: str
+    initials: str
+    is_acronym: bool
+    gender: str = ""
+    country: str = ""
+
+    @classmethod
+    def from_span(cls, span: Span) -> Self:
+        kind = kind_of(span.label_)
+        words = _words(span.text)
+        country = country_named(" ".join(words)) if kind == "LOC" else ""
+        key = [SYNONYMS.get(word.casefold(), word.casefold()) for word in (_words(country) or words)]
+        gender = ""
+        if kind == "PER":
+            before = [token.lower_.rstrip(".") for token in span.doc[max(0, span.start - 1) : span.start]]
+            after = [token.lower_.rstrip(".") for token in span.doc[span.end : span.end + 2] if token.text != ","]
+            gender = next((GENDERS[word] for word in [*before, *key[:-1]] if word in GENDERS), "")
+            key += [word for word in after[:1] if word in GENERATIONS]
+            while len(key) > 1 and key[0] in TITLES:
+                del key[0]
+        initials = "".join(word[0] for word in words if word[0].isupper()).casefold()
+        return cls(tuple(key), kind, initials, len(words) == 1 and words[0].isupper(), gender, country)
+
+    def certain_forms(self) -> Iterator[Key]:
+        """The name without its legal form."""
+        key = self.key
+        while len(key) > 1 and key[-1] in LEGAL_FORMS | {"and"}:
+            key = key[:-1]
+            yield key
+
+    def acronyms(self) -> Iterator[Key]:
+        if len(self.key) > 1 and self.kind not in ("TIME", "NUM") and not self.country:
+            every_word = ("".join(word[0] for word in key) for key in (self.key, *self.certain_forms()))
+            yield from ((letters,) for letters in {self.initials, *every_word} if len(letters) > 1)
+
+    def likely_forms(self) -> Iterator[Key]:
+        """A person's surname, first name, or both without the middle; an organisation's first words."""
+        key = self.key
+        if not 1 < len(key) <= LONGEST_SHORTENED:
+            return
+        if self.kind == "ORG":
+            yield from (key[:stop] for stop in range(1, len(key)))
+        elif self.kind == "PER" and key[-1] in GENERATIONS:
+            yield from (key[-2:-1], key[-2:])  # Without the suffix, the full name may be the parent's.
+        elif self.kind == "PER":
+            yield from (key[start:] for start in range(1, len(key)))
+            yield from ((word, key[-1]) for word in key[:-2])
+            yield key[:1]
+
+
+def _words(text: str) -> list[str]:
+    words = (
+        NON_NUMERIC_PUNCTUATION.sub("", unicodedata.normalize("NFC", text).replace("’", "'")).split() or text.split()
+    )
+    return words[1:] if len(words) > 1 and words[0].lower() == "the" else words

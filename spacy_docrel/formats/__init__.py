@@ -1,0 +1,21 @@
+"""Reading corpora into annotated Docs, and writing results."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from .docred import read_docred
+from .markup import read_markup
+
+
+class Format(NamedTuple):
+    read: Callable[[Path, Language], Iterator[Doc]]
+    suffixes: tuple[str, ...]
+
+
+FORMATS = {"docred": Format(read_docred, (".json", ".gz")), "markup": Format(read_markup, (".txt",))}
+
+__all__ = ["FORMATS", "read_docred", "read_markup"]

@@ -1,0 +1,24 @@
+"""Corpora in spaCy's binary format."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+
+from .errors import located
+from .files import find_files, write_atomically
+
+
+def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
+    """The Docs of a .spacy file, or of all those in a folder."""
+    for file in find_files(path, [".spacy"]):
+        with located(file):
+            if file.suffix != ".spacy":
+                raise ValueError("this is not a .spacy file. Make one with `spacy-docrel convert`.")
+            docs = DocBin().from_disk(file)
+        yield from docs.get_docs(vocab)
+
+
+def write_docbin(docs: Iterable[Doc], path: Path) -> None:
+    write_atomically(path, DocBin(docs=docs).to_bytes())

@@ -1,0 +1,128 @@
+"""DocRED's JSON, which Re-DocRED shares."""
+
+import gzip
+import json
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+from ..annotations import Annotation, EntityRecord, Fact, Mention, write_annotation
+from ..annotations.names import commonest, fullest_name
+from ..annotations.views import span_at
+from .errors import located
+from .wikidata import label_and_id
+
+Record = dict[str, Any]
+
+CLINGS_TO_PREVIOUS = frozenset([*".,:;?!%)]}’”-/", "'", "'s", "’s", "n't"])
+CLINGS_TO_NEXT = frozenset("([{‘“$£€-/")
+
+
+def read_docred(path: Path, nlp: Language) -> Iterator[Doc]:
+    """Read a JSON array of documents, gzipped or not. The file's own tokens are kept."""
+    with located(path):
+        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        records = json.loads(content.decode("utf-8-sig"))
+        if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
+            raise ValueError("a DocRED file is one JSON array of objects.")
+    for number, record in enumerate(records, start=1):
+        with located(f"{path}, document {number}"):
+            doc = from_docred(record, nlp.vocab)
+        yield doc
+
+
+def from_docred(record: Record, vocab: Vocab) -> Doc:
+    if not all(isinstance(s, list) and all(isinstance(word, str) for word in s) for s in record["sents"]):
+        raise ValueError('"sents" must hold one list of token strings for each sentence.')
+    words = [word or " " for sentence in record["sents"] for word in sentence]
+    starts = [i == 0 for sentence in record["sents"] for i in range(len(sentence))]
+    doc = Doc(vocab, words=words, spaces=_spaces(words), sent_starts=list(starts))
+    sentences = [doc[start:end] for start, end in pairwise(accumulate(map(len, record["sents"]), initial=0))]
+    entities = tuple(_entity(mentions, sentences) for mentions in record["vertexSet"])
+    labels = record.get("labels")
+    facts = None if labels is None else tuple(_fact(label, entities, sentences) for label in labels)
+    write_annotation(doc, Annotation(entities, facts, id=str(record.get("title", ""))))
+    return doc
+
+
+def _spaces(words: Sequence[str]) -> list[bool]:
+    """The format has no spacing, so this restores what is usual."""
+    quotes = list(accumulate(word == '"' for word in words))
+    opens = [word in CLINGS_TO_NEXT or (word == '"' and n % 2 == 1) for word, n in zip(words, quotes, strict=True)]
+    closes = [word in CLINGS_TO_PREVIOUS or (word == '"' and n % 2 == 0) for word, n in zip(words, quotes, strict=True)]
+    return [not (left or right) for left, right in zip(opens, [*closes[1:], True], strict=False)]
+
+
+def _entity(items: list[Record], sentences: list[Span]) -> EntityRecord:
+    mentions, texts = [], []
+    for item in items:
+        sentence = sentences[_index(item["sent_id"], sentences, "sentence")]
+        start, end = map(int, item["pos"])
+        if not 0 <= start < end <= len(sentence):
+            raise ValueError(
+                f"the mention {item.get('name', '')!r} has pos [{start}, {end}], but sentence {item['sent_id']} has "
+                f"{len(sentence)} tokens. Positions count tokens from the sentence's start, and exclude the end."
+            )
+        span = sentence[start:end]
+        name = str(item.get("name", _joined(span)))
+        spelling = "" if name == span.text else name
+        mentions.append(Mention(span.start_char, span.end_char, str(item.get("type") or ""), True, spelling))
+        texts.append(span.text)
+    return EntityRecord(fullest_name(texts), commonest(m.label for m in mentions), tuple(sorted(set(mentions))))
+
+
+def _fact(item: Record, entities: Sequence[EntityRecord], sentences: list[Span]) -> Fact:
+    label, kb_id = label_and_id(str(item["r"]))
+    cited = [sentences[i] for i in sorted({_index(i, sentences, "sentence") for i in item.get("evidence") or ()})]
+    evidence = tuple((span.start_char, span.end_char) for span in cited if len(span))
+    return Fact(
+        _index(item["h"], entities, "entity"), label, _index(item["t"], entities, "entity"), kb_id, 1.0, evidence
+    )
+
+
+def _index(value: Any, items: Sequence[Any], noun: str) -> int:
+    if not 0 <= int(value) < len(items):
+        raise ValueError(f"there is no {noun} {value}: the document has {len(items)}, counted from 0.")
+    return int(value)
+
+
+def _joined(span: Span) -> str:
+    return " ".join(token.text for token in span)
+
+
+def to_docred(doc: Doc, annotation: Annotation) -> Record:
+    """A document in DocRED's layout. A Doc without sentence boundaries is one sentence."""
+    sentences = list(doc.sents) if doc.has_annotation("SENT_START") else [doc[:]]
+    sentence_of = [i for i, sentence in enumerate(sentences) for _ in sentence]
+
+    def mention(m: Mention) -> Record:
+        span = span_at(doc, m.start, m.end)
+        sentence = sentences[sentence_of[span.start]]
+        position = [span.start - sentence.start, min(span.end, sentence.end) - sentence.start]
+        return {"name": m.spelling or span.text, "sent_id": sentence_of[span.start], "pos": position, "type": m.label}
+
+    def label(fact: Fact) -> Record:
+        evidence = sorted({sentence_of[token.i] for offsets in fact.evidence for token in span_at(doc, *offsets)})
+        return {"h": fact.head, "t": fact.tail, "r": fact.kb_id or fact.label, "evidence": evidence}
+
+    record: Record = {
+        "title": annotation.id,
+        "sents": [[token.text for token in sentence] for sentence in sentences],
+        "vertexSet": [[mention(m) for m in entity.mentions] for entity in annotation.entities],
+    }
+    if annotation.facts is not None:
+        record["labels"] = [label(fact) for fact in annotation.facts]
+    return record
+
+
+def to_docred_predictions(doc: Doc, annotation: Annotation) -> list[Record]:
+    """A document's facts as DocRED's official scorer reads them."""
+    return [
+        {"title": annotation.id, "h_idx": f["h"], "t_idx": f["t"], "r": f["r"], "evidence": f["evidence"]}
+        for f in to_docred(doc, annotation).get("labels", [])
+    ]

@@ -1,0 +1,15 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Turn whatever a malformed record raises into a ValueError that says where the record is."""
+    try:
+        yield
+    except KeyError as error:
+        raise ValueError(f"{place}: the key {error} is missing.") from error
+    except UnicodeError as error:
+        raise ValueError(f"{place}: this is not UTF-8 text ({error}). Save it as UTF-8.") from error
+    except (ValueError, TypeError, EOFError) as error:
+        raise ValueError(f"{place}: {error}") from error

@@ -1,0 +1,27 @@
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+
+def find_files(path: Path, suffixes: Iterable[str]) -> list[Path]:
+    """A file itself, or the files under a folder that have one of the suffixes."""
+    if not path.exists():
+        raise FileNotFoundError(f"{path} does not exist.")
+    if not path.is_dir():
+        return [path]
+    wanted = sorted(suffixes)
+    found = sorted(file for file in path.rglob("*") if file.suffix.lower() in wanted and not file.name.startswith("."))
+    if not found:
+        raise FileNotFoundError(f"{path} holds no {' or '.join(wanted)} file.")
+    return found
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Whatever interrupts this, the file is either as it was or complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""The torch parts from which the architectures are composed."""

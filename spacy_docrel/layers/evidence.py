@@ -1,0 +1,58 @@
+import torch
+from torch import Tensor, nn
+
+from ..graph import DocumentGraph, Pairs
+from ..graph.batch import linked
+from .pooling import NEVER, pool_mean
+
+ROLES = 5
+"""What a sentence is to an entity: before its first mention, later without it, by pronoun, by name, the first."""
+
+
+class EvidenceScorer(nn.Module):
+    """Scores each sentence as evidence for each pair, under any architecture.
+
+    Where the two entities are mentioned says most, so that is the main input. The pair's vector, the
+    sentence's words, and the architecture's own sentence weights (if it has any) refine it.
+    """
+
+    def __init__(self, word_width: int, pair_width: int, *, width: int = 48) -> None:
+        super().__init__()
+        self.roles = nn.Embedding(ROLES * ROLES, width)
+        self.situation = nn.Embedding(3 * 3, width)
+        self.sentence = nn.Linear(word_width, 2 * width)
+        self.pair = nn.Linear(pair_width, width)
+        self.output = nn.Sequential(nn.Linear(width + 2, width), nn.GELU(), nn.Linear(width, 1))
+
+    def forward(
+        self, words: Tensor, graph: DocumentGraph, pairs: Pairs, vectors: Tensor, weights: Tensor | None
+    ) -> Tensor:
+        """words: (window, word, width). vectors: (pair, width). weights and the result: (pair, sentence)."""
+        present = graph.entity_sentences
+        named = linked(graph.entity_names, graph.sentence_mentions)
+        seen = present.long().cumsum(-1)
+        role = (seen > 0).long() + present.long() + named.long() + (named & (seen == 1)).long()
+        head, tail = role[pairs.window, pairs.head], role[pairs.window, pairs.tail]
+        shared = ((head > 1) & (tail > 1)).long()
+        situation = 3 * shared.sum(-1, keepdim=True).clamp(max=2) + shared.cumsum(-1).clamp(max=2)
+
+        sentences = pool_mean(words, graph.sentence_words)
+        sentences = self.sentence(nn.functional.layer_norm(sentences, [self.sentence.in_features]))
+        content, gate = sentences.index_select(0, pairs.window).chunk(2, dim=-1)
+        pair = self.pair(nn.functional.layer_norm(vectors, [self.pair.in_features]))[:, None]
+        hidden = self.roles(head * ROLES + tail) + self.situation(situation) + content + pair * gate.sigmoid()
+        if weights is None:
+            weights = torch.ones_like(hidden[..., 0])
+        cues = torch.stack([4 * weights, (weights + 1e-3).log()], dim=-1)
+        logits = self.output(torch.cat([nn.functional.gelu(hidden), cues], dim=-1))[..., 0]
+        return logits.masked_fill(~graph.sentence_mask[pairs.window], NEVER)
+
+
+def evidence_loss(logits: Tensor, weights: Tensor | None, gold: Tensor) -> Tensor:
+    """Summed over the pairs whose evidence is labelled. All arguments are (pair, sentence)."""
+    labelled = gold.any(-1)
+    gold = gold[labelled].float()
+    loss = nn.functional.binary_cross_entropy_with_logits(logits[labelled].float(), gold, reduction="sum")
+    if weights is not None:
+        loss = loss - (gold / gold.sum(-1, keepdim=True) * (weights[labelled] + 1e-8).log()).sum()
+    return loss

@@ -1,0 +1,77 @@
+"""How logits become a loss and a decision. Column 0 of the logits stands for "no relation"."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+MIN_NEGATIVES = 20
+
+
+class RelationLoss:
+    def __call__(self, logits: Tensor, gold: Tensor) -> Tensor:
+        """logits: (pair, 1 + label). gold: (pair, label), from 0 to 1. Returns the sum over the pairs."""
+        raise NotImplementedError
+
+    def margins(self, logits: Tensor) -> Tensor:
+        """(pair, label): log-odds that are positive where the model predicts the label."""
+        raise NotImplementedError
+
+    def sample(self, related: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Which of a window's pairs to train on, given which have a relation."""
+        return np.ones_like(related)
+
+
+@dataclass(frozen=True)
+class ThresholdLoss(RelationLoss):
+    """Each label competes with a threshold that the model predicts for the pair."""
+
+    positive_weight: float = 2.0
+
+    def __call__(self, logits: Tensor, gold: Tensor) -> Tensor:
+        weight = logits.new_tensor(self.positive_weight)
+        return binary_cross_entropy_with_logits(self.margins(logits), gold, pos_weight=weight, reduction="sum")
+
+    def margins(self, logits: Tensor) -> Tensor:
+        return logits[:, 1:] - logits[:, :1]
+
+
+@dataclass(frozen=True)
+class SigmoidLoss(RelationLoss):
+    """Independent labels. "No relation" is trained like the others, and ignored in prediction."""
+
+    negatives_per_positive: float | None = None
+
+    def __call__(self, logits: Tensor, gold: Tensor) -> Tensor:
+        return binary_cross_entropy_with_logits(logits, _with_no_relation(gold), reduction="sum")
+
+    def margins(self, logits: Tensor) -> Tensor:
+        return logits[:, 1:]
+
+    def sample(self, related: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        if self.negatives_per_positive is None:
+            return super().sample(related)
+        wanted = max(MIN_NEGATIVES, round(self.negatives_per_positive * int(related.sum())))
+        kept = related.copy()
+        kept[np.random.permutation(np.flatnonzero(~related))[:wanted]] = True
+        return kept
+
+
+@dataclass(frozen=True)
+class SoftmaxLoss(RelationLoss):
+    """At most one label a pair: only the best class has a positive margin."""
+
+    def __call__(self, logits: Tensor, gold: Tensor) -> Tensor:
+        classes = _with_no_relation(gold)
+        return cross_entropy(logits, classes / classes.sum(-1, keepdim=True), reduction="sum")
+
+    def margins(self, logits: Tensor) -> Tensor:
+        best, second = logits.topk(2).values.chunk(2, dim=-1)
+        return (logits - torch.where(logits == best, second, best))[:, 1:]
+
+
+def _with_no_relation(gold: Tensor) -> Tensor:
+    return torch.cat([1 - gold.amax(-1, keepdim=True), gold], dim=-1)

@@ -1,0 +1,35 @@
+"""What a config says about a network. The network is built later, once its labels or its weights are known."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from thinc.api import Model
+
+from ..graph import WindowLimits
+from ..layers.encoders import Encoder
+from ..layers.losses import RelationLoss
+from .schema import Schema
+from .scorer import PairScorer
+
+
+class EncoderBlueprint:
+    name: str = ""
+    """The pretrained model, if there is one."""
+
+    def build(self, assets: dict[str, Any] | None) -> Encoder:
+        """A new encoder; or, given the assets of a saved one, an encoder that awaits its weights."""
+        raise NotImplementedError
+
+    def layers(self) -> list[Model]:
+        """The thinc layer that supplies token vectors, if there is one."""
+        return []
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    encoder: EncoderBlueprint
+    scorer: Callable[[Encoder, Schema], PairScorer]
+    loss: RelationLoss
+    tagger: bool
+    window: WindowLimits

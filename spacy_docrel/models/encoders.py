@@ -1,0 +1,101 @@
+"""The encoders that a config can name."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+from spacy.util import registry
+from thinc.api import Model
+
+from ..layers.encoders import (
+    BiLSTMContext,
+    CNNContext,
+    Context,
+    Encoder,
+    StaticEncoder,
+    ThincEncoder,
+    TransformerEncoder,
+)
+from .blueprint import EncoderBlueprint
+
+
+@dataclass(frozen=True)
+class Transformer(EncoderBlueprint):
+    settings: dict[str, Any]
+    name: str
+
+    def build(self, assets: dict[str, Any] | None) -> Encoder:
+        return TransformerEncoder(self.name, assets, **self.settings)
+
+
+@dataclass(frozen=True)
+class Static(EncoderBlueprint):
+    width: int
+    static_vectors: bool
+    rows: int
+    context: Callable[[int], Context]
+
+    def build(self, assets: dict[str, Any] | None) -> Encoder:
+        return StaticEncoder(**asdict(self))
+
+
+@dataclass(frozen=True)
+class Tok2Vec(EncoderBlueprint):
+    layer: Model
+    width: int
+
+    def build(self, assets: dict[str, Any] | None) -> Encoder:
+        return ThincEncoder(self.width)
+
+    def layers(self) -> list[Model]:
+        return [self.layer]
+
+
+@registry.architectures("spacy_docrel.TransformerEncoder.v1")
+def build_transformer_encoder(
+    name: str,
+    *,
+    stretch: int = 448,
+    overlap: int = 64,
+    rate_scale: float = 0.2,
+    dropout: float = 0.1,
+    train_embeddings: bool = False,
+) -> EncoderBlueprint:
+    settings = dict(
+        stretch=stretch, overlap=overlap, rate_scale=rate_scale, dropout=dropout, train_embeddings=train_embeddings
+    )
+    return Transformer(settings, name)
+
+
+@registry.architectures("spacy_docrel.BiLSTMEncoder.v1")
+def build_bilstm_encoder(
+    *,
+    width: int = 100,
+    static_vectors: bool = False,
+    rows: int = 50_000,
+    hidden_width: int = 128,
+    input_dropout: float = 0.2,
+    dropout: float = 0.2,
+) -> EncoderBlueprint:
+    context = partial(BiLSTMContext, hidden_width=hidden_width, input_dropout=input_dropout, dropout=dropout)
+    return Static(width, static_vectors, rows, context)
+
+
+@registry.architectures("spacy_docrel.CNNEncoder.v1")
+def build_cnn_encoder(
+    *,
+    width: int = 100,
+    static_vectors: bool = False,
+    rows: int = 50_000,
+    hidden_width: int = 200,
+    depth: int = 3,
+    dropout: float = 0.5,
+) -> EncoderBlueprint:
+    context = partial(CNNContext, hidden_width=hidden_width, depth=depth, dropout=dropout)
+    return Static(width, static_vectors, rows, context)
+
+
+@registry.architectures("spacy_docrel.Tok2VecEncoder.v1")
+def build_tok2vec_encoder(tok2vec: Model, *, width: int) -> EncoderBlueprint:
+    return Tok2Vec(tok2vec, width)

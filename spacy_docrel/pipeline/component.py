@@ -1,0 +1,254 @@
+import os
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import spacy
+import torch
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Optimizer
+
+from .. import bundled
+from ..annotations import DEFAULT_KEY, Annotation, register_extensions, write_annotation
+from ..models import RelationModel, Schema
+from ..models.network import RelationNetwork
+from ..models.weights import inherit, unpack
+from ..scoring import score_relations
+from ..scoring.outcomes import compare, read_gold
+from ..scoring.ranking import Ranking
+from .decoding import Decoder
+from .extraction import Extraction
+
+DEFAULT_THRESHOLD = 0.5
+RANKING_THRESHOLD = 0.01
+"""Low enough to trace a precision-recall curve."""
+
+_loading = threading.Lock()
+
+
+class RelationExtractor(TrainablePipe):
+    """Finds a Doc's entities and the relations between them.
+
+    Until it is given other weights, by loading or by `initialize`, it uses the bundled ones.
+    Settings are attributes. Only what was learned is in `cfg`, because loading overwrites that.
+    """
+
+    model: RelationModel
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: RelationModel,
+        name: str = "doc_relations",
+        *,
+        threshold: float | None = None,
+        labels: Sequence[str] | None = None,
+        mentions: str = "auto",
+        coreference: bool = True,
+        device: str | None = None,
+        key: str = DEFAULT_KEY,
+        scorer: Callable[..., dict[str, Any]] | None = score_relations,
+    ) -> None:
+        super().__init__(vocab, model, name)
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise ValueError(f"The threshold is a score from 0 to 1, but got {threshold}.")
+        if device is not None:
+            model.shim.move_to(_available(device))
+        register_extensions(key)
+        self.chosen_threshold = threshold
+        self.chosen_labels = labels
+        self.mentions = mentions
+        self.coreference = coreference
+        self.key = key
+        self.scorer = scorer
+        self.paused = False
+        """While true, `update` does nothing. A resumed run sets this for the steps that are already done."""
+        self._added_labels: list[str] = []
+        self._process = os.getpid()
+
+    @property
+    def threshold(self) -> float:
+        """The lowest score reported: the `threshold` setting, or else the one that was tuned for the weights."""
+        if self.chosen_threshold is not None:
+            return self.chosen_threshold
+        state = bundled.read_state() if self.model.shim.network is None else self.cfg
+        return state.get("threshold", DEFAULT_THRESHOLD)
+
+    @threshold.setter
+    def threshold(self, value: float | None) -> None:
+        self.chosen_threshold = value
+
+    @property
+    def schema(self) -> Schema:
+        network = self.model.shim.network
+        return (bundled.read_schema() if network is None else network.schema).with_labels(self._added_labels)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.schema.labels
+
+    @property
+    def label_data(self) -> dict[str, Any]:
+        return self.schema.to_data()
+
+    def add_label(self, label: str) -> int:
+        """Make room for a relation. It is in the model from the next `initialize` or `update`."""
+        is_new = label not in self.labels
+        self._added_labels.append(label)
+        return int(is_new)
+
+    def predict(self, docs: Iterable[Doc], *, threshold: float | None = None) -> list[Annotation]:
+        schema = self._network().schema
+        chosen = schema.labels if self.chosen_labels is None else self.chosen_labels
+        label_ids = sorted({schema.label_id(label) for label in chosen})
+        decoder = Decoder(schema, self.threshold if threshold is None else threshold, label_ids)
+        return Extraction(self.model, decoder, self.mentions, self.coreference, self.key)(list(docs))
+
+    def set_annotations(self, docs: Iterable[Doc], annotations: Iterable[Annotation]) -> None:
+        for doc, annotation in zip(docs, annotations, strict=True):
+            write_annotation(doc, annotation, self.key)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: dict[str, Any] | None = None,
+        start_from: str | None = None,
+    ) -> None:
+        """Build a model for the examples' labels.
+
+        labels: as in `label_data`, to use in place of the examples'.
+        start_from: "bundled", or the name or path of a trained pipeline, whose weights to fine-tune.
+        """
+        validate_get_examples(get_examples, "RelationExtractor.initialize")
+        sample = list(islice(get_examples(), 100))
+        is_placeholder = [example.reference.text.split() for example in sample] == [["x", "y", "z"]]
+        if is_placeholder and labels is None and not self._added_labels:
+            return  # A bare nlp.initialize() keeps the weights.
+        if not is_placeholder:
+            self._golds(sample)
+        golds = (read_gold(example, self.key) for example in get_examples())
+        schema = Schema.from_annotations(filter(None, golds)) if labels is None else Schema.from_data(labels)
+        schema, self._added_labels = schema.with_labels(dict.fromkeys(self._added_labels)), []
+        if not schema.labels:
+            raise ValueError("The training data has no relations in it, so there is nothing to learn.")
+        self.model.initialize(X=[example.predicted for example in sample[:10]])
+        blueprint = self.model.shim.blueprint
+        if start_from is None:
+            self.model.shim.network = RelationNetwork(blueprint, schema)
+        else:
+            self.model.shim.network = inherit(unpack(_read_weights(start_from), blueprint), blueprint, schema)
+        self.cfg.clear()
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from the gold entities and relations. Dropout is a setting of the architecture, so `drop` is unused."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, "RelationExtractor.update")
+        if self.paused or not examples:
+            return losses
+        network = self._network()
+        if self.schema != network.schema:
+            self.model.shim.network = inherit(network, self.model.shim.blueprint, self.schema)
+        losses[self.name] += self.model.learn([example.predicted for example in examples], self._golds(examples))
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return self.scorer(examples, **{"key": self.key} | kwargs) if self.scorer else {}
+
+    def rank(self, examples: Sequence[Example]) -> None:
+        """Annotate the examples' predicted Docs with unlikely facts too, as a precision-recall curve needs."""
+        docs = [example.predicted for example in examples]
+        self.set_annotations(docs, self.predict(docs, threshold=min(RANKING_THRESHOLD, self.threshold)))
+
+    def tune(self, examples: Iterable[Example], *, precision: float | None = None) -> float:
+        """Choose the threshold for the best F1, or for a wanted precision. It is saved with the weights."""
+        examples = list(examples)
+        self.rank(examples)
+        outcomes = compare(examples, self.key)
+        self.cfg["threshold"] = Ranking(outcomes.predicted, len(outcomes.gold)).threshold(precision)
+        return self.cfg["threshold"]
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self._prepare_to_save()
+        return super().to_bytes(exclude=exclude)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._prepare_to_save()
+        super().to_disk(path, exclude=exclude)
+
+    def _prepare_to_save(self) -> None:
+        """A saved pipeline holds its own weights, so that it outlives this release's bundled ones."""
+        try:
+            self._network()
+        except UntrainedError:
+            pass  # Saving before training is allowed, as for spaCy's own components.
+
+    def _network(self) -> RelationNetwork:
+        if os.getpid() != self._process:
+            # A forked worker would hang on the thread pool that it inherits.
+            self._process = os.getpid()
+            torch.set_num_threads(1)
+        with _loading:
+            if self.model.shim.network is None:
+                try:
+                    self.model.shim.network = unpack(bundled.read_weights(), self.model.shim.blueprint)
+                except ValueError as error:
+                    raise UntrainedError(
+                        f"{self.name!r} has no weights, since the bundled ones fit only the default model. "
+                        "Train it with `spacy train`, or call nlp.initialize() with examples."
+                    ) from error
+                self.cfg.update(bundled.read_state())
+        return self.model.network
+
+    def _golds(self, examples: Sequence[Example]) -> list[Annotation]:
+        golds = []
+        for example in examples:
+            gold = read_gold(example, self.key)
+            if gold is None:
+                raise ValueError(
+                    f"The training document {example.reference.text[:60]!r} has no gold entities or relations. "
+                    "Convert the data with `spacy-docrel convert`, and read it with spacy_docrel.Corpus.v1: "
+                    "spaCy's `gold_preproc`, `max_length` and own augmenters all drop them."
+                )
+            golds.append(gold)
+        return golds
+
+
+class UntrainedError(ValueError):
+    pass
+
+
+def _available(name: str) -> torch.device:
+    try:
+        device = torch.device(name)
+        torch.empty(0, device=device)
+    except (RuntimeError, AssertionError) as error:
+        raise ValueError(f'PyTorch cannot use the device {name!r}: {error}. Set device="cpu".') from error
+    return device
+
+
+def _read_weights(source: str) -> bytes:
+    if source == "bundled":
+        return bundled.read_weights()
+    for _, pipe in spacy.load(source).pipeline:
+        if isinstance(pipe, RelationExtractor):
+            return pipe.model.shim.to_bytes()
+    raise ValueError(f"The pipeline {source!r} has no doc_relations component to start from.")

@@ -1,0 +1,44 @@
+"""From the scores of a document's windows to its facts."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..annotations import Fact
+from ..models import Schema
+from ..models.network import WindowScores
+from ..text import Words
+
+DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class Decoder:
+    schema: Schema
+    threshold: float
+    label_ids: Sequence[int]
+
+    @property
+    def floor(self) -> float:
+        """The margin below which no score reaches the threshold, even after rounding."""
+        score = min(self.threshold, 1.0) - 10**-DECIMALS
+        return float(np.log(score / (1 - score))) if score > 0 else -np.inf
+
+    def __call__(self, words: Words, windows: Iterable[WindowScores]) -> tuple[Fact, ...]:
+        """A fact that several windows score takes the highest score, and that window's evidence."""
+        best: dict[tuple[int, int, int], tuple[float, np.ndarray]] = {}
+        for window, pairs, margins, evidence in windows:
+            scores = np.exp(-np.logaddexp(0, -margins[:, self.label_ids].astype(float))).round(DECIMALS)
+            cited = (evidence > 0) | (evidence == evidence.max(1, keepdims=True))
+            entities = window.entities[pairs].tolist()
+            for pair, column in np.argwhere(scores >= self.threshold).tolist():
+                head, tail = entities[pair]
+                key, score = (head, tail, self.label_ids[column]), float(scores[pair, column])
+                if key not in best or score > best[key][0]:
+                    best[key] = score, window.sentences[cited[pair]]
+        labels, kb_ids = self.schema.labels, self.schema.kb_ids
+        return tuple(
+            Fact(head, labels[label], tail, kb_ids[label], score, tuple(map(words.sentence_offsets, sentences)))
+            for (head, tail, label), (score, sentences) in sorted(best.items())
+        )

@@ -1,0 +1,52 @@
+"""The way from Docs to their annotation: encoder, mentions, entities, windows, pair scores, facts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from spacy.tokens import Doc, Span
+from torch import Tensor
+
+from ..annotations import Annotation, read_annotation
+from ..entities import find_mentions, group_mentions
+from ..models import RelationModel
+from ..text import Words
+from .decoding import Decoder
+
+
+@dataclass(frozen=True)
+class Extraction:
+    model: RelationModel
+    decoder: Decoder
+    mentions: str
+    coreference: bool
+    key: str
+
+    def __call__(self, docs: Sequence[Doc]) -> list[Annotation]:
+        return self.model.map_batches(self._annotate, self.model.predict(docs))
+
+    def _annotate(self, texts: list[Words]) -> list[Annotation]:
+        states = self.model.encode(texts)
+        annotations = list(map(self._find_entities, texts, states))
+        windows = [self.model.windows(words, found.entities) for words, found in zip(texts, annotations, strict=True)]
+        flat = [(document, window) for document, own in zip(states, windows, strict=True) for window in own]
+        scores = iter(self.model.score([s for s, _ in flat], [w for _, w in flat], self.decoder.floor))
+        return [
+            replace(annotation, facts=self.decoder(words, islice(scores, len(own))))
+            for words, annotation, own in zip(texts, annotations, windows, strict=True)
+        ]
+
+    def _find_entities(self, words: Words, states: Tensor) -> Annotation:
+        old = read_annotation(words.doc, self.key) or Annotation(assigned=False)
+        if old.assigned:
+            return old
+        mentions = find_mentions(words, self.mentions, lambda: self._tag(words, states)) if len(words) else []
+        entities = group_mentions(words, mentions, coreference=self.coreference) if mentions else ()
+        return Annotation(entities, assigned=False, sections=old.sections, id=old.id)
+
+    def _tag(self, words: Words, states: Tensor) -> list[Span]:
+        labels = ("", *self.decoder.schema.types)
+        return [
+            Span(words.doc, words.tokens[first], words.tokens[stop - 1] + 1, labels[type_id])
+            for first, stop, type_id in self.model.tag(states)
+        ]

@@ -1,0 +1,68 @@
+from collections.abc import Callable
+
+from spacy.language import Language
+from thinc.api import Model
+
+from ..annotations import DEFAULT_KEY
+from ..models import RelationModel
+from .component import RelationExtractor
+
+BUNDLED_MODEL = {
+    "@architectures": "spacy_docrel.Hybrid.v1",
+    "encoder": {
+        "@architectures": "spacy_docrel.TransformerEncoder.v1",
+        "name": "sentence-transformers/all-MiniLM-L6-v2",
+    },
+    "loss": {"@losses": "spacy_docrel.ThresholdLoss.v1"},
+}
+
+
+@Language.factory(
+    "doc_relations",
+    assigns=["doc._.doc_entities", "doc._.doc_relations"],
+    default_config={
+        "model": BUNDLED_MODEL,
+        "threshold": None,
+        "labels": None,
+        "mentions": "auto",
+        "coreference": True,
+        "device": None,
+        "key": DEFAULT_KEY,
+        "scorer": {"@scorers": "spacy_docrel.RelationScorer.v1"},
+    },
+    default_score_weights={
+        "rel_f": 1.0,
+        "rel_p": 0.0,
+        "rel_r": 0.0,
+        "rel_evidence_f": 0.0,
+        "rel_intra_f": None,
+        "rel_inter_f": None,
+        "rel_per_type": None,
+    },
+)
+def make_relation_extractor(
+    nlp: Language,
+    name: str,
+    model: Model,
+    threshold: float | None,
+    labels: list[str] | None,
+    mentions: str,
+    coreference: bool,
+    device: str | None,
+    key: str,
+    scorer: Callable | None,
+) -> RelationExtractor:
+    if not isinstance(model, RelationModel):
+        raise ValueError(f'The model of {name!r} must be an architecture such as "spacy_docrel.Hybrid.v1".')
+    return RelationExtractor(
+        nlp.vocab,
+        model,
+        name,
+        threshold=threshold,
+        labels=labels,
+        mentions=mentions,
+        coreference=coreference,
+        device=device,
+        key=key,
+        scorer=scorer,
+    )

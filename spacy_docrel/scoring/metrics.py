@@ -1,0 +1,86 @@
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from spacy.training import Example
+from spacy.util import registry
+
+from ..annotations import DEFAULT_KEY
+from .calibration import calibration_error
+from .outcomes import Gold, Outcomes, Predicted, SeenFacts, compare
+from .ranking import Ranking
+
+
+@registry.scorers("spacy_docrel.RelationScorer.v1")
+def make_scorer() -> Callable[..., dict[str, Any]]:
+    return score_relations
+
+
+def score_relations(
+    examples: Iterable[Example],
+    *,
+    key: str = DEFAULT_KEY,
+    threshold: float | None = None,
+    seen: SeenFacts | None = None,
+    **_: Any,
+) -> dict[str, Any]:
+    """DocRED's metrics, each from 0 to 1.
+
+    threshold: pass this if the predictions include facts below it. They then give the AUC, and count nowhere else.
+    seen: the training set's facts, for the Ign metrics.
+    """
+    outcomes = compare(examples, key, seen or frozenset())
+    gold, predicted = outcomes.gold, [fact for fact in outcomes.predicted if fact.score >= (threshold or 0)]
+    correct = sum(fact.gold is not None for fact in predicted)
+    overall = _prf(correct, len(predicted), len(gold))
+    by_place = _sliced(predicted, gold, lambda fact: "intra" if fact.distance == 0 else "inter")
+    shared, cited = sum(fact.shared_evidence for fact in predicted), sum(fact.evidence for fact in gold)
+    judged = [fact for fact in predicted if fact.gold is None or fact.gold.evidence]
+    scores: dict[str, Any] = {
+        **{f"rel_{name}": value for name, value in overall.items()},
+        **{f"rel_{place}_f": by_place.get(place, {"f": 0.0})["f"] for place in ("intra", "inter")},
+        "rel_evidence_f": _prf(shared, sum(fact.evidence for fact in predicted), cited)["f"],
+        "rel_labelled_evidence_f": _prf(shared, sum(fact.evidence for fact in judged), cited)["f"],
+        "rel_mention_f": _prf(*outcomes.mentions)["f"],
+        "rel_unreachable": _ratio(sum(not fact.reachable for fact in gold), len(gold)),
+        "rel_per_type": _sliced(predicted, gold, lambda fact: fact.label),
+        "rel_per_distance": _sliced(
+            predicted, gold, lambda fact: "none" if fact.distance is None else str(fact.distance)
+        ),
+    }
+    if seen is not None:
+        familiar = sum(fact.seen for fact in predicted)
+        scores["rel_ign_f"] = _harmonic(_ratio(correct - familiar, len(predicted) - familiar), overall["r"])
+    if threshold is not None:
+        scores |= _ranking_scores(outcomes, ign=seen is not None)
+    return scores
+
+
+def _ranking_scores(outcomes: Outcomes, *, ign: bool) -> dict[str, float]:
+    ranking = Ranking(outcomes.predicted, len(outcomes.gold))
+    return {
+        "rel_auc": ranking.area(ranking.precision),
+        **({"rel_ign_auc": ranking.area(ranking.ign_precision)} if ign else {}),
+        "rel_calibration_error": calibration_error(outcomes.predicted),
+    }
+
+
+def _sliced(
+    predicted: list[Predicted], gold: list[Gold], slice_of: Callable[[Predicted | Gold], str]
+) -> dict[str, dict[str, float]]:
+    correct = Counter(slice_of(fact) for fact in predicted if fact.gold is not None)
+    ours, theirs = Counter(map(slice_of, predicted)), Counter(map(slice_of, gold))
+    return {name: _prf(correct[name], ours[name], theirs[name]) for name, _ in (theirs | ours).most_common()}
+
+
+def _prf(correct: int, predicted: int, gold: int) -> dict[str, float]:
+    precision, recall = _ratio(correct, predicted), _ratio(correct, gold)
+    return {"p": precision, "r": recall, "f": _harmonic(precision, recall)}
+
+
+def _harmonic(precision: float, recall: float) -> float:
+    return _ratio(2 * precision * recall, precision + recall)
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0

@@ -1,0 +1,5 @@
+"""A Doc as the models read it: words and sentences."""
+
+from .words import Ints, Words
+
+__all__ = ["Ints", "Words"]

@@ -1,0 +1,94 @@
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.tokens import Doc
+from torch import Tensor
+
+from .sentences import find_sentence_starts
+
+Ints = NDArray[np.int64]
+
+PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+# Spaces, control and format characters, emoji with their modifiers, and lone marks.
+SILENT_CATEGORIES = frozenset({"Zs", "Zl", "Zp", "Cc", "Cf", "Cs", "Cn", "So", "Sk", "Mn", "Me"})
+
+
+@dataclass(frozen=True)
+class Words:
+    """A Doc's tokens without whitespace and emoji, so that layout cannot change a result.
+
+    The lists and arrays have one item a word.
+    """
+
+    doc: Doc
+    source: str
+    """The Doc's text, which spaCy would rebuild on every access."""
+    texts: list[str]
+    tokens: Ints
+    starts: Ints
+    ends: Ints
+    sentences: Ints
+    vectors: Tensor | None = None
+    """(token, width), when the encoder takes its vectors from a thinc layer."""
+
+    @classmethod
+    def from_doc(cls, doc: Doc) -> Self:
+        source = doc.text
+        tokens = [token for token in doc if _plain(token.text)]
+        indices = np.array([token.i for token in tokens], dtype=np.int64)
+        starts = [token.idx for token in tokens]
+        ends = [token.idx + len(token) for token in tokens]
+        if doc.has_annotation("SENT_START"):
+            numbers = np.cumsum(doc.to_array("SENT_START") == 1)[indices]
+        else:
+            gaps = [source[end:start] for end, start in zip([0, *ends], starts, strict=False)]
+            numbers = np.cumsum(find_sentence_starts(tokens, gaps))
+        return cls(
+            doc,
+            source,
+            [_plain(token.text) for token in tokens],
+            indices,
+            np.array(starts, dtype=np.int64),
+            np.array(ends, dtype=np.int64),
+            np.unique(numbers, return_inverse=True)[1],
+        )
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @cached_property
+    def sentence_bounds(self) -> Ints:
+        """Each sentence's first word, then the number of words."""
+        return np.append(np.flatnonzero(np.diff(self.sentences, prepend=-1)), len(self))
+
+    def sentence_offsets(self, sentence: int) -> tuple[int, int]:
+        return self.offsets(*self.sentence_bounds[sentence : sentence + 2])
+
+    def offsets(self, first: int, stop: int) -> tuple[int, int]:
+        """The characters of a range of words."""
+        return int(self.starts[first]), int(self.ends[stop - 1])
+
+    def locate(self, spans: Sequence[tuple[int, int]]) -> tuple[Ints, Ints]:
+        """The range of words that covers each range of characters. It is never empty."""
+        starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T
+        first = np.minimum(np.searchsorted(self.ends, starts, side="right"), len(self) - 1)
+        return first, np.maximum(np.searchsorted(self.starts, ends), first + 1)
+
+    def sentences_in(self, spans: Sequence[tuple[int, int]]) -> set[int]:
+        """The sentences that some ranges of characters touch."""
+        first, stop = self.locate(spans)
+        ranges = zip(self.sentences[first], self.sentences[stop - 1], strict=True)
+        return {sentence for low, high in ranges for sentence in range(low, high + 1)}
+
+
+@lru_cache(maxsize=2**14)
+def _plain(token: str) -> str:
+    """A token as an encoder should see it. Empty if it says nothing."""
+    if all(unicodedata.category(character) in SILENT_CATEGORIES for character in token):
+        return ""
+    return " ".join(unicodedata.normalize("NFC", token).translate(PLAIN_QUOTES).split())

@@ -1,0 +1,99 @@
+"""Corpus readers. spaCy's own would hide the gold entities from the component."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import registry
+from spacy.vocab import Vocab
+
+from ..annotations import DEFAULT_KEY, read_annotation, write_annotation
+from ..formats.docbin import read_docbin
+from ..models import Schema
+
+Reader = Callable[[Language], Iterable[Example]]
+Augmenter = Callable[[Language, Example], Iterator[Example]]
+
+
+@dataclass
+class Corpus:
+    """Reads its files once, and makes fresh examples on every pass."""
+
+    path: Path | None
+    gold_entities: bool = True
+    shuffle: bool = False
+    repeat: int = 1
+    limit: int = 0
+    augmenter: Augmenter | None = None
+    key: str = DEFAULT_KEY
+    _docs: list[Doc] = field(default_factory=list, init=False, repr=False)
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        return _one_pass([self], nlp, shuffle=self.shuffle)
+
+    def references(self, vocab: Vocab) -> list[Doc]:
+        if not self._docs or self._docs[0].vocab is not vocab:
+            self._docs = _read(self.path, vocab, self.limit)
+        return self._docs * self.repeat
+
+
+def _one_pass(corpora: Iterable[Corpus], nlp: Language, *, shuffle: bool) -> Iterator[Example]:
+    items = [(corpus, reference) for corpus in corpora for reference in corpus.references(nlp.vocab)]
+    if shuffle:
+        random.shuffle(items)
+    for corpus, reference in items:
+        example = make_example(nlp, reference, gold_entities=corpus.gold_entities, key=corpus.key)
+        yield from corpus.augmenter(nlp, example) if corpus.augmenter else [example]
+
+
+def make_example(nlp: Language, reference: Doc, *, gold_entities: bool, key: str = DEFAULT_KEY) -> Example:
+    """The Doc to predict on is raw text, or has the reference's tokens, sentences and entities. It has no facts."""
+    gold = read_annotation(reference)
+    if not gold_entities or gold is None:
+        return Example(nlp.make_doc(reference.text), reference)
+    predicted = Doc(nlp.vocab, words=[t.text for t in reference], spaces=[bool(t.whitespace_) for t in reference])
+    predicted.from_array(["SENT_START"], reference.to_array(["SENT_START"]))
+    write_annotation(predicted, replace(gold, facts=None, assigned=True), key)
+    return Example(predicted, reference)
+
+
+@registry.readers("spacy_docrel.Corpus.v1")
+def make_corpus(
+    path: Path | None,
+    *,
+    gold_entities: bool = True,
+    shuffle: bool = False,
+    repeat: int = 1,
+    limit: int = 0,
+    augmenter: Callable | None = None,
+    key: str = DEFAULT_KEY,
+) -> Reader:
+    return Corpus(path, gold_entities, shuffle, repeat, limit, augmenter, key)
+
+
+@registry.readers("spacy_docrel.Mix.v1")
+def make_mix(*corpora: Corpus) -> Reader:
+    """Several corpora, shuffled together on each pass."""
+    return partial(_one_pass, corpora, shuffle=True)
+
+
+@registry.readers("spacy_docrel.Labels.v1")
+def read_labels(path: Path | None) -> dict[str, Any]:
+    """A corpus's labels and types. When it streams, spaCy shows the component only the first hundred examples."""
+    return Schema.from_annotations(filter(None, map(read_annotation, _read(path, Vocab())))).to_data()
+
+
+def _read(path: Path | None, vocab: Vocab, limit: int = 0) -> list[Doc]:
+    if path is None:
+        raise ValueError("The config names no corpus. Pass --paths.train and --paths.dev.")
+    docs = list(islice(read_docbin(Path(path), vocab), limit or None))
+    if not docs:
+        raise ValueError(f"{path} holds no documents.")
+    return docs

@@ -1,0 +1,131 @@
+"""An annotated Doc in a form that can be edited without breaking its annotation."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import NamedTuple, Self
+
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..annotations import Annotation, EntityRecord, Offsets, write_annotation
+
+
+class Token(NamedTuple):
+    text: str
+    space: bool
+    opens_sentence: bool
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Here the annotation's offsets count tokens, so a token's text can change freely."""
+
+    tokens: tuple[Token, ...]
+    annotation: Annotation
+
+    @classmethod
+    def from_doc(cls, doc: Doc, annotation: Annotation) -> Self:
+        tokens = tuple(Token(t.text, bool(t.whitespace_), bool(t.is_sent_start)) for t in doc)
+        starts, ends = _characters(tokens)
+        return cls(tokens, _moved(annotation, lambda a, b: (bisect_right(ends, a), bisect_left(starts, b))))
+
+    def to_doc(self, vocab: Vocab) -> Doc:
+        words, spaces, openings = (list(column) for column in zip(*self.tokens, strict=True))
+        has_sentences = any(openings[1:])
+        doc = Doc(vocab, words=words, spaces=spaces, sent_starts=openings if has_sentences else None)
+        starts, ends = _characters(self.tokens)
+        write_annotation(doc, _moved(self.annotation, lambda a, b: (starts[a], ends[b - 1])))
+        return doc
+
+    def with_words(self, words: Sequence[str]) -> "Passage":
+        return replace(self, tokens=tuple(t._replace(text=word) for t, word in zip(self.tokens, words, strict=True)))
+
+    def with_entities(self, entities: Sequence[EntityRecord]) -> "Passage":
+        return replace(self, annotation=replace(self.annotation, entities=tuple(entities)))
+
+    def merged(self, keys: Sequence[object]) -> "Passage":
+        """Join the entities that have equal keys, and drop those whose key is None."""
+        old = self.annotation
+        numbers = {key: i for i, key in enumerate(dict.fromkeys(key for key in keys if key is not None))}
+        entities: dict[object, EntityRecord] = {}
+        for key, entity in zip(keys, old.entities, strict=True):
+            if key is not None:
+                first = entities.get(key, entity)
+                entities[key] = first._replace(mentions=tuple(sorted({*first.mentions, *entity.mentions})))
+
+        def renumber(head: int, tail: int) -> tuple[int, int] | None:
+            kept = keys[head] is not None and keys[tail] is not None and keys[head] != keys[tail]
+            return (numbers[keys[head]], numbers[keys[tail]]) if kept else None
+
+        facts = tuple(f._replace(head=p[0], tail=p[1]) for f in old.facts or () if (p := renumber(f.head, f.tail)))
+        pairs = old.labelled_pairs and tuple(p for pair in old.labelled_pairs if (p := renumber(*pair)))
+        return replace(
+            self, annotation=replace(old, entities=tuple(entities.values()), facts=facts, labelled_pairs=pairs)
+        )
+
+    def excerpt(self, first: int, stop: int) -> "Passage":
+        """A range of tokens. A pair whose fact may rest on the text outside it becomes unlabelled."""
+        old = self.annotation
+        sentence = list(accumulate(token.opens_sentence for token in self.tokens))
+        entities = [
+            entity._replace(mentions=tuple(m for m in entity.mentions if first <= m.start and m.end <= stop))
+            for entity in old.entities
+        ]
+        homes = [{sentence[m.start] for m in entity.mentions} for entity in entities]
+        doubtful = {
+            (fact.head, fact.tail)
+            for fact in old.facts or ()
+            if not all(first <= start and end <= stop for start, end in fact.evidence)
+            or not (fact.evidence or homes[fact.head] & homes[fact.tail])
+        }
+        annotation = replace(
+            old,
+            entities=tuple(entities),
+            facts=tuple(fact for fact in old.facts or () if (fact.head, fact.tail) not in doubtful),
+            labelled_pairs=tuple(pair for pair in _labelled(old) if pair not in doubtful),
+            sections=(),
+        )
+        passage = Passage(self.tokens[first:stop], _moved(annotation, lambda a, b: (a - first, b - first)))
+        return passage.merged([i if any(m.named for m in e.mentions) else None for i, e in enumerate(entities)])
+
+    def followed_by(self, other: "Passage") -> "Passage":
+        """Two texts as one, with no fact between them. Their entities stay apart."""
+        ours, count = self.annotation, len(self.annotation.entities)
+        theirs = _moved(other.annotation, lambda a, b: (a + len(self.tokens), b + len(self.tokens)))
+        facts = tuple(fact._replace(head=fact.head + count, tail=fact.tail + count) for fact in theirs.facts or ())
+        across = [(a, count + b) for a in range(count) for b in range(len(theirs.entities))]
+        pairs = [*_labelled(ours), *((h + count, t + count) for h, t in _labelled(theirs))]
+        annotation = Annotation(
+            ours.entities + theirs.entities,
+            (ours.facts or ()) + facts,
+            complete=ours.complete and theirs.complete,
+            labelled_pairs=(*pairs, *across, *((tail, head) for head, tail in across)),
+        )
+        return Passage((*self.tokens[:-1], self.tokens[-1]._replace(space=True), *other.tokens), annotation)
+
+
+def _labelled(annotation: Annotation) -> Sequence[tuple[int, int]]:
+    if annotation.labelled_pairs is not None:
+        return annotation.labelled_pairs
+    indices = range(len(annotation.entities))
+    return [(head, tail) for head in indices for tail in indices if head != tail]
+
+
+def _characters(tokens: Sequence[Token]) -> tuple[list[int], list[int]]:
+    starts = list(accumulate((len(token.text) + token.space for token in tokens[:-1]), initial=0))
+    return starts, [start + len(token.text) for start, token in zip(starts, tokens, strict=False)]
+
+
+def _moved(annotation: Annotation, move: Callable[[int, int], Offsets]) -> Annotation:
+    return replace(
+        annotation,
+        entities=tuple(
+            entity._replace(mentions=tuple(m._make((*move(m.start, m.end), *m[2:])) for m in entity.mentions))
+            for entity in annotation.entities
+        ),
+        facts=annotation.facts
+        and tuple(fact._replace(evidence=tuple(move(*span) for span in fact.evidence)) for fact in annotation.facts),
+        sections=tuple(move(*span) for span in annotation.sections),
+    )
