@@ -8,23 +8,31 @@ from typing import Any
 from safetensors import safe_open
 
 from ..models import Schema
+from ..models.blueprint import Blueprint
+from ..models.hybrid import Hybrid
 from ..models.weights import from_tensor
 
-FOLDER = Path(__file__).parent
-WEIGHTS_FILE, STATE_FILE = "weights.safetensors", "cfg.json"
+WEIGHTS = Path(__file__).with_name("weights.safetensors")
+STATE = Path(__file__).with_name("cfg.json")
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MODEL_CONFIG = {
+    "@architectures": "spacy_docrel.Hybrid.v1",
+    "encoder": {"@architectures": "spacy_docrel.TransformerEncoder.v1", "name": ENCODER},
+    "loss": {"@losses": "spacy_docrel.ThresholdLoss.v1"},
+}
 
 
-def read_weights() -> bytes:
-    return (FOLDER / WEIGHTS_FILE).read_bytes()
+def suits(blueprint: Blueprint) -> bool:
+    return blueprint.encoder.name == ENCODER and blueprint.scorer.func is Hybrid
 
 
 def read_state() -> dict[str, Any]:
     """The component's `cfg` as it was when the weights were bundled."""
-    return json.loads((FOLDER / STATE_FILE).read_text(encoding="utf-8"))
+    return json.loads(STATE.read_text(encoding="utf-8"))
 
 
 @cache
 def read_schema() -> Schema:
     """Reads no weights, since `nlp.meta` asks for the labels of every component."""
-    with safe_open(FOLDER / WEIGHTS_FILE, "pt") as tensors:
+    with safe_open(WEIGHTS, "pt") as tensors:
         return Schema.from_data(from_tensor(tensors.get_tensor("schema")))

@@ -4,7 +4,11 @@ import sys
 
 import typer
 
+from .complete import complete
 from .convert import convert
+from .evaluate import evaluate
+from .extract import extract
+from .tune import tune
 
 app = typer.Typer(
     help="Document-level relation extraction for spaCy.",
@@ -12,8 +16,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-app.command("x")(convert)
-for command in (convert,):
+for command in (extract, convert, evaluate, tune, complete):
     app.command()(command)
 
 

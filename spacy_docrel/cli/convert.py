@@ -6,25 +6,30 @@ from typing import Annotated
 import spacy
 from typer import Argument, Option
 
-from ..annotations import Annotation, read_annotation, write_annotation
+from ..annotations import read_annotation, write_annotation
 from ..formats import FORMATS
 from ..formats.docbin import write_docbin
-from ..formats.files import find_files
+from ..formats.docred import to_docred
+from ..formats.files import find_files, write_json
 
 
 def convert(
     source: Annotated[Path, Argument(metavar="IN", help="A file, or a folder of files.")],
-    output: Annotated[Path, Argument(metavar="OUT.spacy", help="The corpus to write.")],
-    format_name: Annotated[str, Option("--from", help=f"The format of IN: {' or '.join(FORMATS)}.")],
+    output: Annotated[
+        Path, Argument(metavar="OUT.spacy", help="The corpus to write. A name in .json gives DocRED's layout.")
+    ],
+    format_name: Annotated[str, Option("--from", help=f"The format of IN: {', '.join(FORMATS)}.")],
     partial: Annotated[bool, Option("--partial", help="Some true facts are not labelled.")] = False,
     select: Annotated[str, Option(metavar="START:STOP", help="Take only these documents, as in a Python slice.")] = ":",
     lang: Annotated[str, Option(help="The language whose tokenizer to use.")] = "en",
 ) -> None:
     """Convert annotated documents into a corpus for training or evaluation."""
     if format_name not in FORMATS:
-        raise ValueError(f"Unknown format {format_name!r}. Choose {' or '.join(FORMATS)}.")
-    if output.suffix != ".spacy":
-        raise ValueError(f"The output's name must end in .spacy, but is {output}.")
+        raise ValueError(f"Unknown format {format_name!r}. Choose from {', '.join(FORMATS)}.")
+    if output.suffix not in (".spacy", ".json"):
+        raise ValueError(f"The output's name must end in .spacy or .json, but is {output}.")
+    if output.resolve() == source.resolve():
+        raise ValueError(f"The output would overwrite the input, {source}.")
     bounds = re.fullmatch(r"(-?\d+)?:(-?\d+)?", select)
     if not bounds:
         raise ValueError(f"--select takes START:STOP, such as :400 or 400:, but got {select!r}.")
@@ -34,9 +39,14 @@ def convert(
     docs = docs[slice(*(None if bound is None else int(bound) for bound in bounds.groups()))]
     if not docs:
         raise ValueError(f"{source} gives no documents.")
-    annotations = [replace(read_annotation(doc) or Annotation(), complete=not partial) for doc in docs]
-    for doc, annotation in zip(docs, annotations, strict=True):
-        write_annotation(doc, annotation)
-    write_docbin(docs, output)
+    annotations = [annotation for annotation in map(read_annotation, docs) if annotation is not None]
+    if len(annotations) < len(docs):
+        raise ValueError(f"{len(docs) - len(annotations)} of the Docs in {source} have no doc._.doc_entities.")
+    if output.suffix == ".json":
+        write_json(output, list(map(to_docred, docs, annotations)))
+    else:
+        for doc, annotation in zip(docs, annotations, strict=True):
+            write_annotation(doc, replace(annotation, complete=annotation.complete and not partial))
+        write_docbin(docs, output)
     entities, facts = sum(len(a.entities) for a in annotations), sum(len(a.facts or ()) for a in annotations)
     print(f"Wrote {len(docs):,} documents with {entities:,} entities and {facts:,} facts to {output}.")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from .docbin import read_docbin
 from .docred import read_docred
 from .markup import read_markup
 
@@ -16,6 +17,10 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
 
 
-FORMATS = {"docred": Format(read_docred, (".json", ".gz")), "markup": Format(read_markup, (".txt",))}
+FORMATS = {
+    "docred": Format(read_docred, (".json", ".gz")),
+    "markup": Format(read_markup, (".txt",)),
+    "spacy": Format(lambda path, nlp: read_docbin(path, nlp.vocab), (".spacy",)),
+}
 
-__all__ = ["FORMATS", "read_docred", "read_markup"]
+__all__ = ["FORMATS", "read_docbin", "read_docred", "read_markup"]

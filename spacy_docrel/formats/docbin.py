@@ -21,4 +21,4 @@ def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
 
 
 def write_docbin(docs: Iterable[Doc], path: Path) -> None:
-    write_atomically(path, DocBin(docs=docs).to_bytes())
+    write_atomically(path, DocBin(store_user_data=True, docs=docs).to_bytes())

@@ -1,6 +1,8 @@
+import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 
 def find_files(path: Path, suffixes: Iterable[str]) -> list[Path]:
@@ -14,6 +16,10 @@ def find_files(path: Path, suffixes: Iterable[str]) -> list[Path]:
     if not found:
         raise FileNotFoundError(f"{path} holds no {' or '.join(wanted)} file.")
     return found
+
+
+def write_json(path: Path, data: Any) -> None:
+    write_atomically(path, json.dumps(data, ensure_ascii=False).encode())
 
 
 def write_atomically(path: Path, content: bytes) -> None:

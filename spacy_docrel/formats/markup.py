@@ -19,7 +19,7 @@ from spacy.tokens import Doc
 from ..annotations import Annotation, EntityRecord, Fact, Mention, Offsets, write_annotation
 from ..annotations.names import commonest, fullest_name
 from .errors import located
-from .wikidata import INVERSES, label_and_id
+from .wikidata import inverse_facts, label_and_id, reverse
 
 MENTION = re.compile(r"\[([^\[\]|]*[^\[\]|\s][^\[\]|]*)\|\s*(\w+)\s*(?:\|\s*([\w-]+)\s*)?\]")
 BROKEN_MENTION = re.compile(r"\[[^\]]*\||\|[^\[]*\]")
@@ -114,9 +114,7 @@ class _Draft:
 
 def _implied(facts: list[Fact], entities: tuple[EntityRecord, ...]) -> Iterator[Fact]:
     """The inverses of Wikidata's relations, which a writer need not spell out."""
+    yield from inverse_facts(facts)
     for fact in facts:
-        between_places = entities[fact.head].label == entities[fact.tail].label == "LOC"
-        inverse = "P150" if fact.kb_id == "P131" and between_places else INVERSES.get(fact.kb_id)
-        if inverse:
-            label, kb_id = label_and_id(inverse)
-            yield Fact(fact.tail, label, fact.head, kb_id, fact.score, fact.evidence)
+        if fact.kb_id == "P131" and entities[fact.head].label == entities[fact.tail].label == "LOC":
+            yield reverse(fact, "P150")

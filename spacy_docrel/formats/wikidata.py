@@ -1,5 +1,9 @@
 """The 96 Wikidata properties that DocRED uses as relations."""
 
+from collections.abc import Iterable, Iterator
+
+from ..annotations import Fact
+
 LABELS = {
     "P6": "head_of_government",
     "P17": "country",
@@ -126,3 +130,13 @@ INVERSES = {
 def label_and_id(name: str) -> tuple[str, str]:
     """The label and the knowledge-base id of a relation that a corpus calls `name`."""
     return (LABELS[name], name) if name in LABELS else (name, "")
+
+
+def inverse_facts(facts: Iterable[Fact]) -> Iterator[Fact]:
+    for fact in facts:
+        if fact.kb_id in INVERSES:
+            yield reverse(fact, INVERSES[fact.kb_id])
+
+
+def reverse(fact: Fact, kb_id: str) -> Fact:
+    return fact._replace(head=fact.tail, label=LABELS[kb_id], tail=fact.head, kb_id=kb_id)

@@ -1,7 +1,7 @@
 """What a config says about a network. The network is built later, once its labels or its weights are known."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from thinc.api import Model
@@ -9,8 +9,6 @@ from thinc.api import Model
 from ..graph import WindowLimits
 from ..layers.encoders import Encoder
 from ..layers.losses import RelationLoss
-from .schema import Schema
-from .scorer import PairScorer
 
 
 class EncoderBlueprint:
@@ -29,7 +27,8 @@ class EncoderBlueprint:
 @dataclass(frozen=True)
 class Blueprint:
     encoder: EncoderBlueprint
-    scorer: Callable[[Encoder, Schema], PairScorer]
+    scorer: partial[Any]
+    """A `PairScorer` class with its settings, awaiting an `Encoder` and a `Schema`."""
     loss: RelationLoss
     tagger: bool
     window: WindowLimits

@@ -62,10 +62,8 @@ def build_transformer_encoder(
     dropout: float = 0.1,
     train_embeddings: bool = False,
 ) -> EncoderBlueprint:
-    settings = dict(
-        stretch=stretch, overlap=overlap, rate_scale=rate_scale, dropout=dropout, train_embeddings=train_embeddings
-    )
-    return Transformer(settings, name)
+    settings = {"stretch": stretch, "overlap": overlap, "rate_scale": rate_scale, "dropout": dropout}
+    return Transformer(settings | {"train_embeddings": train_embeddings}, name)
 
 
 @registry.architectures("spacy_docrel.BiLSTMEncoder.v1")

@@ -15,7 +15,7 @@ from ..layers.tagger import MentionTagger
 from ..text import Ints
 from .blueprint import Blueprint
 from .schema import Schema
-from .scorer import PairScores
+from .scorer import PairScorer, PairScores
 from .targets import WindowTargets
 
 EVIDENCE_WEIGHT = 0.3
@@ -43,7 +43,7 @@ class RelationNetwork(nn.Module):
         self.schema = schema
         self.loss = blueprint.loss
         self.encoder = blueprint.encoder.build(assets)
-        self.scorer = blueprint.scorer(self.encoder, schema)
+        self.scorer: PairScorer = blueprint.scorer(self.encoder, schema)
         self.evidence = EvidenceScorer(self.encoder.width, self.scorer.width)
         self.tagger = MentionTagger(self.encoder.context(), len(schema.types)) if blueprint.tagger else None
         # Added to the logits of partly labelled documents only. It learns which true facts go unlabelled there.

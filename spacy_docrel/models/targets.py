@@ -75,10 +75,10 @@ def _targets(
             if sentences and not cited.any():
                 stated_elsewhere[pair] = True
             else:
-                labels[*pair, label] = score
+                labels[*pair, label] = max(score, labels[*pair, label])
                 evidence[pair] |= cited
 
-    related = labels.any(-1)
+    related = labels.max(-1) > 0
     known &= related | ~stated_elsewhere
     known[known] = loss.sample(related[known])
     return WindowTargets(window, np.argwhere(known), labels[known], evidence[known], gold.complete)

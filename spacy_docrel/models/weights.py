@@ -51,7 +51,10 @@ def unpack(data: bytes, blueprint: Blueprint) -> RelationNetwork:
     try:
         network.load_state_dict(tensors)
     except RuntimeError as error:
-        raise ValueError("The weights belong to another architecture, or to one with other settings.") from error
+        raise ValueError(
+            "The weights belong to another architecture, or to one with other settings. "
+            "Use the settings that they were trained with, or train this model."
+        ) from error
     return network
 
 

@@ -45,7 +45,10 @@ class RelationModel(Model[Sequence[Doc], list[Words]]):
     @property
     def network(self) -> RelationNetwork:
         if self.shim.network is None:
-            raise ValueError("The model has no weights yet. Call nlp.initialize() with training examples first.")
+            raise ValueError(
+                "This model has no weights, since the bundled ones fit only the default model. "
+                "Train it with `spacy train`, or call nlp.initialize() with examples."
+            )
         return self.shim.network
 
     def map_batches(self, work: Callable[[list[Words]], list[Result]], texts: Sequence[Words]) -> list[Result]:
@@ -143,6 +146,6 @@ def _read(model: RelationModel, docs: Sequence[Doc], is_train: bool) -> tuple[li
 
     def backprop(_: Any) -> Any:
         gradients = (torch.zeros_like(tensor) if tensor.grad is None else tensor.grad for tensor in vectors)
-        return backprop_layer([model.ops.asarray(gradient.cpu().numpy()) for gradient in gradients])
+        return backprop_layer([model.ops.xp.asarray(gradient.cpu().numpy()) for gradient in gradients])
 
     return [replace(words, vectors=tensor) for words, tensor in zip(texts, vectors, strict=True)], backprop

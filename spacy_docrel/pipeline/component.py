@@ -20,8 +20,9 @@ from ..models import RelationModel, Schema
 from ..models.network import RelationNetwork
 from ..models.weights import inherit, unpack
 from ..scoring import score_relations
+from ..scoring.calibration import Calibration
 from ..scoring.outcomes import compare, read_gold
-from ..scoring.ranking import Ranking
+from ..scoring.tuning import tune
 from .decoding import Decoder
 from .extraction import Extraction
 
@@ -59,7 +60,7 @@ class RelationExtractor(TrainablePipe):
         if threshold is not None and not 0 <= threshold <= 1:
             raise ValueError(f"The threshold is a score from 0 to 1, but got {threshold}.")
         if device is not None:
-            model.shim.move_to(_available(device))
+            self.move_to(device)
         register_extensions(key)
         self.chosen_threshold = threshold
         self.chosen_labels = labels
@@ -77,7 +78,7 @@ class RelationExtractor(TrainablePipe):
         """The lowest score reported: the `threshold` setting, or else the one that was tuned for the weights."""
         if self.chosen_threshold is not None:
             return self.chosen_threshold
-        state = bundled.read_state() if self.model.shim.network is None else self.cfg
+        state = bundled.read_state() if self._awaits_bundled else self.cfg
         return state.get("threshold", DEFAULT_THRESHOLD)
 
     @threshold.setter
@@ -87,7 +88,13 @@ class RelationExtractor(TrainablePipe):
     @property
     def schema(self) -> Schema:
         network = self.model.shim.network
-        return (bundled.read_schema() if network is None else network.schema).with_labels(self._added_labels)
+        schema = bundled.read_schema() if self._awaits_bundled else Schema() if network is None else network.schema
+        return schema.with_labels(self._added_labels)
+
+    @property
+    def calibration(self) -> Calibration:
+        self._load_bundled()
+        return Calibration(*self.cfg.get("calibration", ()))
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -97,6 +104,14 @@ class RelationExtractor(TrainablePipe):
     def label_data(self) -> dict[str, Any]:
         return self.schema.to_data()
 
+    def move_to(self, device: str) -> None:
+        """Run on a PyTorch device, such as "cuda:0". This needs no CuPy."""
+        try:
+            torch.empty(0, device=device)
+        except (RuntimeError, AssertionError) as error:
+            raise ValueError(f"PyTorch cannot use the device {device!r} here: {error}") from error
+        self.model.shim.move_to(torch.device(device))
+
     def add_label(self, label: str) -> int:
         """Make room for a relation. It is in the model from the next `initialize` or `update`."""
         is_new = label not in self.labels
@@ -104,10 +119,11 @@ class RelationExtractor(TrainablePipe):
         return int(is_new)
 
     def predict(self, docs: Iterable[Doc], *, threshold: float | None = None) -> list[Annotation]:
-        schema = self._network().schema
+        self._load_bundled()
+        schema = self.model.network.schema
         chosen = schema.labels if self.chosen_labels is None else self.chosen_labels
         label_ids = sorted({schema.label_id(label) for label in chosen})
-        decoder = Decoder(schema, self.threshold if threshold is None else threshold, label_ids)
+        decoder = Decoder(schema, self.calibration, self.threshold if threshold is None else threshold, label_ids)
         return Extraction(self.model, decoder, self.mentions, self.coreference, self.key)(list(docs))
 
     def set_annotations(self, docs: Iterable[Doc], annotations: Iterable[Annotation]) -> None:
@@ -162,7 +178,8 @@ class RelationExtractor(TrainablePipe):
         validate_examples(examples, "RelationExtractor.update")
         if self.paused or not examples:
             return losses
-        network = self._network()
+        self._load_bundled()
+        network = self.model.network
         if self.schema != network.schema:
             self.model.shim.network = inherit(network, self.model.shim.blueprint, self.schema)
         losses[self.name] += self.model.learn([example.predicted for example in examples], self._golds(examples))
@@ -179,44 +196,38 @@ class RelationExtractor(TrainablePipe):
         self.set_annotations(docs, self.predict(docs, threshold=min(RANKING_THRESHOLD, self.threshold)))
 
     def tune(self, examples: Iterable[Example], *, precision: float | None = None) -> float:
-        """Choose the threshold for the best F1, or for a wanted precision. It is saved with the weights."""
+        """Calibrate the scores, and choose the threshold for the best F1 or for a wanted precision.
+
+        Both are saved with the weights. Returns the threshold.
+        """
         examples = list(examples)
         self.rank(examples)
-        outcomes = compare(examples, self.key)
-        self.cfg["threshold"] = Ranking(outcomes.predicted, len(outcomes.gold)).threshold(precision)
-        return self.cfg["threshold"]
+        calibration, threshold = tune(compare(examples, self.key), self.calibration, precision)
+        self.cfg.update(calibration=list(calibration), threshold=threshold)
+        return threshold
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        self._prepare_to_save()
+        self._load_bundled()  # A saved pipeline holds its own weights, and so outlives this release.
         return super().to_bytes(exclude=exclude)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self._prepare_to_save()
+        self._load_bundled()
         super().to_disk(path, exclude=exclude)
 
-    def _prepare_to_save(self) -> None:
-        """A saved pipeline holds its own weights, so that it outlives this release's bundled ones."""
-        try:
-            self._network()
-        except UntrainedError:
-            pass  # Saving before training is allowed, as for spaCy's own components.
+    @property
+    def _awaits_bundled(self) -> bool:
+        return self.model.shim.network is None and bundled.suits(self.model.shim.blueprint)
 
-    def _network(self) -> RelationNetwork:
+    def _load_bundled(self) -> None:
+        """Every use of the weights begins here."""
         if os.getpid() != self._process:
             # A forked worker would hang on the thread pool that it inherits.
             self._process = os.getpid()
             torch.set_num_threads(1)
         with _loading:
-            if self.model.shim.network is None:
-                try:
-                    self.model.shim.network = unpack(bundled.read_weights(), self.model.shim.blueprint)
-                except ValueError as error:
-                    raise UntrainedError(
-                        f"{self.name!r} has no weights, since the bundled ones fit only the default model. "
-                        "Train it with `spacy train`, or call nlp.initialize() with examples."
-                    ) from error
+            if self._awaits_bundled:
                 self.cfg.update(bundled.read_state())
-        return self.model.network
+                self.model.shim.from_bytes(bundled.WEIGHTS.read_bytes())
 
     def _golds(self, examples: Sequence[Example]) -> list[Annotation]:
         golds = []
@@ -232,22 +243,9 @@ class RelationExtractor(TrainablePipe):
         return golds
 
 
-class UntrainedError(ValueError):
-    pass
-
-
-def _available(name: str) -> torch.device:
-    try:
-        device = torch.device(name)
-        torch.empty(0, device=device)
-    except (RuntimeError, AssertionError) as error:
-        raise ValueError(f'PyTorch cannot use the device {name!r}: {error}. Set device="cpu".') from error
-    return device
-
-
 def _read_weights(source: str) -> bytes:
     if source == "bundled":
-        return bundled.read_weights()
+        return bundled.WEIGHTS.read_bytes()
     for _, pipe in spacy.load(source).pipeline:
         if isinstance(pipe, RelationExtractor):
             return pipe.model.shim.to_bytes()

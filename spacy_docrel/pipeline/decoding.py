@@ -8,6 +8,7 @@ import numpy as np
 from ..annotations import Fact
 from ..models import Schema
 from ..models.network import WindowScores
+from ..scoring.calibration import Calibration
 from ..text import Words
 
 DECIMALS = 4
@@ -16,20 +17,21 @@ DECIMALS = 4
 @dataclass(frozen=True)
 class Decoder:
     schema: Schema
+    calibration: Calibration
     threshold: float
     label_ids: Sequence[int]
 
     @property
     def floor(self) -> float:
         """The margin below which no score reaches the threshold, even after rounding."""
-        score = min(self.threshold, 1.0) - 10**-DECIMALS
-        return float(np.log(score / (1 - score))) if score > 0 else -np.inf
+        score = self.threshold - 10**-DECIMALS
+        return float(self.calibration.margins(np.array(score))) if score > 0 else -np.inf
 
     def __call__(self, words: Words, windows: Iterable[WindowScores]) -> tuple[Fact, ...]:
         """A fact that several windows score takes the highest score, and that window's evidence."""
         best: dict[tuple[int, int, int], tuple[float, np.ndarray]] = {}
         for window, pairs, margins, evidence in windows:
-            scores = np.exp(-np.logaddexp(0, -margins[:, self.label_ids].astype(float))).round(DECIMALS)
+            scores = self.calibration.scores(margins[:, self.label_ids]).round(DECIMALS)
             cited = (evidence > 0) | (evidence == evidence.max(1, keepdims=True))
             entities = window.entities[pairs].tolist()
             for pair, column in np.argwhere(scores >= self.threshold).tolist():

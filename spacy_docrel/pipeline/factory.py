@@ -3,25 +3,17 @@ from collections.abc import Callable
 from spacy.language import Language
 from thinc.api import Model
 
+from .. import bundled
 from ..annotations import DEFAULT_KEY
 from ..models import RelationModel
 from .component import RelationExtractor
-
-BUNDLED_MODEL = {
-    "@architectures": "spacy_docrel.Hybrid.v1",
-    "encoder": {
-        "@architectures": "spacy_docrel.TransformerEncoder.v1",
-        "name": "sentence-transformers/all-MiniLM-L6-v2",
-    },
-    "loss": {"@losses": "spacy_docrel.ThresholdLoss.v1"},
-}
 
 
 @Language.factory(
     "doc_relations",
     assigns=["doc._.doc_entities", "doc._.doc_relations"],
     default_config={
-        "model": BUNDLED_MODEL,
+        "model": bundled.MODEL_CONFIG,
         "threshold": None,
         "labels": None,
         "mentions": "auto",

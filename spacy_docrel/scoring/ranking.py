@@ -27,14 +27,15 @@ class Ranking:
 
     def threshold(self, precision: float | None = None) -> float:
         """The lowest score to keep: for the best F1, or for the most recall at a wanted precision."""
-        cuts = np.flatnonzero(np.diff(self.scores, append=-1) != 0)
         if not self.f1.any():
             raise ValueError("The model finds no correct fact in these documents, so no threshold can be chosen.")
+        following = np.append(self.scores[1:], 0)
+        cuts = np.flatnonzero(self.scores > following)
         if precision is None:
-            return float(self.scores[cuts[self.f1[cuts].argmax()]])
-        precise = cuts[self.precision[cuts] >= precision]
-        if not len(precise):
-            raise ValueError(
-                f"No threshold reaches a precision of {precision}; the best is {self.precision[cuts].max():.3f}."
-            )
-        return float(self.scores[precise[self.recall[precise].argmax()]])
+            best = cuts[self.f1[cuts].argmax()]
+        elif len(precise := cuts[self.precision[cuts] >= precision]):
+            best = precise[self.recall[precise].argmax()]
+        else:
+            highest = self.precision[cuts].max()
+            raise ValueError(f"No threshold reaches a precision of {precision}; the highest is {highest:.3f}.")
+        return float(self.scores[best] + following[best]) / 2

@@ -58,8 +58,8 @@ def make_example(nlp: Language, reference: Doc, *, gold_entities: bool, key: str
     gold = read_annotation(reference)
     if not gold_entities or gold is None:
         return Example(nlp.make_doc(reference.text), reference)
-    predicted = Doc(nlp.vocab, words=[t.text for t in reference], spaces=[bool(t.whitespace_) for t in reference])
-    predicted.from_array(["SENT_START"], reference.to_array(["SENT_START"]))
+    words, spaces = [token.text for token in reference], [bool(token.whitespace_) for token in reference]
+    predicted = Doc(nlp.vocab, words=words, spaces=spaces, sent_starts=[token.is_sent_start for token in reference])
     write_annotation(predicted, replace(gold, facts=None, assigned=True), key)
     return Example(predicted, reference)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..annotations import Annotation, EntityRecord, Offsets, write_annotation
+from ..annotations import Annotation, EntityRecord, Mention, Offsets, write_annotation
 
 
 class Token(NamedTuple):
@@ -122,7 +122,7 @@ def _moved(annotation: Annotation, move: Callable[[int, int], Offsets]) -> Annot
     return replace(
         annotation,
         entities=tuple(
-            entity._replace(mentions=tuple(m._make((*move(m.start, m.end), *m[2:])) for m in entity.mentions))
+            entity._replace(mentions=tuple(Mention(*move(m.start, m.end), *m[2:]) for m in entity.mentions))
             for entity in annotation.entities
         ),
         facts=annotation.facts

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
 import torch
 from spacy.strings import get_string_id
 from torch import Tensor, nn
@@ -53,7 +52,7 @@ class StaticEncoder(Encoder):
                 f"{vocab.vectors_length}. Set `paths.vectors` to a pipeline with vectors, and `width` to theirs."
             )
         known = (text if vocab.has_vector(text) else text.lower() for text in words.texts)
-        return torch.as_tensor(np.stack([vocab.get_vector(text) for text in known]))
+        return torch.stack([torch.as_tensor(vocab.get_vector(text)) for text in known])
 
 
 class BiLSTMContext(Context):

@@ -1,0 +1,129 @@
+title: spacy_docrel
+description: >
+  Train, evaluate and package a relation extractor. As it stands, this fine-tunes the bundled model on the
+  sample in corpus/. Choose your own data with variables:
+  `spacy project run train . --vars.format docred --vars.train train.json --vars.dev dev.json`.
+
+vars:
+  config: configs/finetune.cfg
+  # A file or folder for each, in a format that `spacy-docrel convert` reads.
+  format: markup
+  train: corpus/train
+  dev: corpus/dev
+  lang: en
+  gpu_id: -1
+  # More arguments for `spacy train`, such as "--training.max_steps 1000".
+  overrides: ""
+  # The package is installed and loaded as <lang>_<name>.
+  name: relations
+  version: 0.1.0
+  # The folder that holds docred/, for the bundled weights: the downloads below, or your own copy.
+  assets: assets
+
+directories: [packages]
+
+# spaCy checks MD5 only, and only warns. scripts/prepare_docred.py enforces the SHA-256 sums.
+assets:
+  - dest: assets/docred/train_partial.json.gz
+    description: DocRED's annotated training set, which lacks about two thirds of its true facts
+    url: https://huggingface.co/datasets/thunlp/docred/resolve/7985b4e0371e6c61a756feb41b7b27becf71c666/data/train_annotated.json.gz
+    sha256: 0d01cd07cabd7f9077db6ea8628832cf60281b4228ec1ba54647f836a3b17d02
+  - dest: assets/docred/dev_complete.json
+    description: Re-DocRED's development set
+    url: https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/dev_revised.json
+    checksum: 99f5fda2cd7c32fcd974a623fe3b9bcb
+    sha256: 051ee1d057204a5d08ef5502beacdadf191245b5eaf0e29ec2c607cf002c016f
+  - dest: assets/docred/test_complete.json
+    description: Re-DocRED's test set
+    url: https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/test_revised.json
+    sha256: ea673b7ef91e16510d7eb88863d3903e47318dc5653ef361266f27ae3b84723c
+  - dest: assets/docred/train_complete.json
+    description: Re-DocRED's training set, on which the published scores rest. The bundled weights do not use it
+    url: https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/train_revised.json
+    sha256: c40a137a1c57f3e2daaf5ebf511eaa1518f9305ffaa3052d46271921a91826f2
+
+workflows:
+  all: [convert, train, evaluate, package]
+  bundled: [prepare-bundled, train-teacher, complete-labels, train-bundled, bundle]
+
+commands:
+  - name: convert
+    help: Convert the training and development data
+    script:
+      - &convert_train python -m spacy_docrel convert --from ${vars.format} --lang ${vars.lang} "${vars.train}" data/train.spacy
+      - &convert_dev python -m spacy_docrel convert --from ${vars.format} --lang ${vars.lang} "${vars.dev}" data/dev.spacy
+    deps: ["${vars.train}", "${vars.dev}"]
+    outputs: [data/train.spacy, data/dev.spacy]
+
+  - name: train
+    help: Convert the data and train a pipeline. Run it again to resume after an interruption
+    script:
+      - *convert_train
+      - *convert_dev
+      - >-
+        python -m spacy train "${vars.config}" --output training --gpu-id ${vars.gpu_id} --nlp.lang ${vars.lang}
+        --paths.train data/train.spacy --paths.dev data/dev.spacy --paths.checkpoints training ${vars.overrides}
+    deps: ["${vars.config}", "${vars.train}", "${vars.dev}"]
+    outputs: [training/model-best]
+
+  - name: evaluate
+    help: Score the trained pipeline on the development data
+    script:
+      - >-
+        python -m spacy_docrel evaluate data/dev.spacy --model training/model-best --train data/train.spacy
+        --output metrics/dev.json --gpu-id ${vars.gpu_id}
+    deps: [training/model-best, data/train.spacy, data/dev.spacy]
+    no_skip: true
+
+  - name: package
+    help: Build a wheel of the trained pipeline under packages/
+    script:
+      - python -m spacy package training/model-best packages --name ${vars.name} --version ${vars.version} --build wheel --force
+    deps: [training/model-best]
+    outputs_no_cache: ["packages/${vars.lang}_${vars.name}-${vars.version}"]
+
+  - name: prepare-bundled
+    help: Convert the corpora of the bundled weights
+    script:
+      - python scripts/prepare_docred.py "${vars.assets}" data/docred
+      - python -m spacy_docrel convert --from markup corpus/train data/written/train.spacy
+      - python -m spacy_docrel convert --from markup corpus/dev data/written/dev.spacy
+    deps: [scripts/prepare_docred.py, "${vars.assets}/docred", corpus]
+    outputs: [data/docred, data/written]
+
+  - name: train-teacher
+    help: Train on the complete, the partly labelled and the written documents
+    script:
+      - >-
+        python -m spacy train configs/bundled.cfg --output training/teacher --gpu-id ${vars.gpu_id}
+        --paths.checkpoints training/teacher
+    deps: [configs/bundled.cfg, data/docred, data/written]
+    outputs: [training/teacher/model-last]
+
+  - name: complete-labels
+    help: Add the teacher's facts to the partly labelled documents
+    script:
+      - python -m spacy_docrel tune data/docred/dev.spacy training/teacher/model-tuned --model training/teacher/model-last
+      - >-
+        python -m spacy_docrel complete data/docred/partial.spacy data/completed.spacy
+        --model training/teacher/model-tuned --gpu-id ${vars.gpu_id}
+    deps: [training/teacher/model-last, data/docred]
+    outputs: [data/completed.spacy]
+
+  - name: train-bundled
+    help: Go on training the teacher, now on the completed labels
+    script:
+      - >-
+        python -m spacy train configs/bundled.cfg --output training/bundled --gpu-id ${vars.gpu_id}
+        --paths.checkpoints training/bundled --paths.partial data/completed.spacy
+        --paths.start_from training/teacher/model-last --system.seed 1
+    deps: [configs/bundled.cfg, training/teacher/model-last, data/completed.spacy, data/docred, data/written]
+    outputs: [training/bundled/model-last]
+
+  - name: bundle
+    help: Store the weights in the package, and score them on Re-DocRED's test set
+    script:
+      - python scripts/bundle.py training/bundled/model-last data/docred/dev.spacy data/written/dev.spacy
+      - python -m spacy_docrel evaluate data/docred/test.spacy --train data/docred/partial.spacy --output metrics/bundled.json
+    deps: [scripts/bundle.py, training/bundled/model-last, data/docred, data/written]
+    outputs: [spacy_docrel/bundled/weights.safetensors]

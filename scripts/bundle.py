@@ -1,0 +1,26 @@
+"""Store a trained pipeline's weights in the package, in 8 bits, and tune them as they then are.
+
+Usage: python scripts/bundle.py PIPELINE TUNING_CORPUS...
+"""
+
+import sys
+from pathlib import Path
+
+from spacy_docrel import bundled
+from spacy_docrel.cli.options import load_pipeline, read_examples
+from spacy_docrel.formats.files import write_atomically, write_json
+from spacy_docrel.models.weights import pack
+
+
+def main(pipeline: str, *corpora: str) -> None:
+    nlp, extractor = load_pipeline(pipeline, gpu_id=-1)
+    weights = pack(extractor.model.network, quantise=True)
+    extractor.model.shim.from_bytes(weights)
+    extractor.tune(example for path in corpora for example in read_examples(Path(path), nlp, extractor, raw=False))
+    write_atomically(bundled.WEIGHTS, weights)
+    write_json(bundled.STATE, extractor.cfg)
+    print(f"Bundled {len(weights) / 1e6:.1f} MB of weights, with a threshold of {extractor.threshold:.3f}.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Annotated
+
+from spacy.util import minibatch
+from tqdm import tqdm
+from typer import Argument, Option
+
+from ..annotations import read_annotation, write_annotation
+from ..formats.docbin import write_docbin
+from ..training.completion import complete_labels
+from .options import CorpusArgument, GpuOption, ModelOption, load_pipeline, read_examples
+
+
+def complete(
+    corpus: CorpusArgument,
+    output: Annotated[Path, Argument(metavar="OUT.spacy", help="The corpus to write.")],
+    model: ModelOption = None,
+    threshold: Annotated[float, Option(min=0, max=1, help="The lowest score of a fact to add.")] = 0.05,
+    gpu_id: GpuOption = -1,
+) -> None:
+    """Add a trained teacher's facts to a partly labelled corpus, as soft labels for training."""
+    if output.resolve() == corpus.resolve():
+        raise ValueError(f"The output would overwrite the input, {corpus}.")
+    nlp, teacher = load_pipeline(model, gpu_id, threshold)
+    examples = read_examples(corpus, nlp, teacher, raw=False)
+    for batch in minibatch(tqdm(examples, unit="doc", disable=None), size=64):
+        for example, guessed in zip(batch, teacher.predict(example.predicted for example in batch), strict=True):
+            gold = read_annotation(example.reference) or guessed
+            write_annotation(example.reference, complete_labels(gold, guessed.facts or ()))
+    write_docbin((example.reference for example in examples), output)
+    print(f"Wrote {len(examples):,} completed documents to {output}.")

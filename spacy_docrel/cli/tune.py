@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from .options import CorpusArgument, GpuOption, ModelOption, RawOption, load_pipeline, read_examples
+
+
+def tune(
+    corpus: CorpusArgument,
+    output: Annotated[Path, Argument(help="The folder to save the tuned pipeline in. It may be the model's own.")],
+    model: ModelOption = None,
+    precision: Annotated[float | None, Option(help="A wanted precision, such as 0.9. By default, the best F1.")] = None,
+    raw: RawOption = False,
+    gpu_id: GpuOption = -1,
+) -> None:
+    """Calibrate a pipeline's scores and choose its threshold, on documents that it was not trained on."""
+    nlp, extractor = load_pipeline(model, gpu_id)
+    examples = read_examples(corpus, nlp, extractor, raw=raw)
+    extractor.threshold = None
+    threshold = extractor.tune(examples, precision=precision)
+    nlp.get_pipe_config(extractor.name)["threshold"] = None  # A setting would hide the tuned value.
+    output.mkdir(parents=True, exist_ok=True)
+    nlp.to_disk(output)
+    print(f"Saved the pipeline to {output}, with a threshold of {threshold:.3f}.")

@@ -1,0 +1,102 @@
+"""Small pipelines and documents that several test modules share."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import spacy
+import torch
+from spacy.tokens import Span
+from spacy.util import fix_random_seed
+
+from spacy_docrel.annotations import read_annotation
+from spacy_docrel.formats import read_markup
+from spacy_docrel.formats.markup import _Draft
+from spacy_docrel.graph import DocumentGraph, Pairs, WindowLimits, cut_windows
+from spacy_docrel.text import Words
+from spacy_docrel.training.corpus import make_example
+
+ROOT = Path(__file__).parent.parent
+TEN = ROOT / "tests/data/ten.txt"
+BLANK = spacy.blank("en")
+
+BILSTM = {
+    "@architectures": "spacy_docrel.BiLSTMEncoder.v1",
+    "width": 16,
+    "rows": 2000,
+    "hidden_width": 16,
+    "input_dropout": 0.0,
+    "dropout": 0.0,
+}
+ARCHITECTURES = {
+    "Hybrid": {"width": 24, "walk_channels": 8, "heads": 2, "loss": {"@losses": "spacy_docrel.ThresholdLoss.v1"}},
+    "GAIN": {"feature_width": 4, "loss": {"@losses": "spacy_docrel.SigmoidLoss.v1", "negatives_per_positive": 4}},
+    "EoG": {"width": 24, "loss": {"@losses": "spacy_docrel.SoftmaxLoss.v1"}},
+}
+
+
+def marked(*sentences, facts=""):
+    """An annotated Doc from lines of markup."""
+    draft = _Draft()
+    for sentence in sentences:
+        draft.add_sentence(sentence)
+    return draft.finish(facts, BLANK, "test")
+
+
+def with_ents(text, *names):
+    """A Doc whose `ents` are the next occurrences of the (text, label, optional kb_id) given."""
+    doc, ents, at = BLANK(text), [], 0
+    for name, label, *kb_id in names:
+        start = text.index(name, at)
+        at = start + len(name)
+        span = doc.char_span(start, at, alignment_mode="expand")
+        ents.append(Span(doc, span.start, span.end, label=label, kb_id=kb_id[0] if kb_id else ""))
+    doc.ents = ents
+    return doc
+
+
+def examples_for(nlp, count=10):
+    return [make_example(nlp, doc, gold_entities=True) for doc in list(read_markup(TEN, nlp))[:count]]
+
+
+def model_config(architecture="Hybrid", encoder=BILSTM, **settings):
+    name = f"spacy_docrel.{architecture}.v1"
+    return {"@architectures": name, "encoder": encoder, "dropout": 0.0, **ARCHITECTURES[architecture], **settings}
+
+
+def small_pipeline(architecture="Hybrid", encoder=BILSTM, count=10, nlp=None, **settings):
+    """An initialised, untrained pipeline, its component, and its examples."""
+    fix_random_seed(0)
+    nlp = nlp or spacy.blank("en")
+    pipe = nlp.add_pipe("doc_relations", config={"model": model_config(architecture, encoder, **settings)})
+    examples = examples_for(nlp, count)
+    nlp.initialize(lambda: examples)
+    return nlp, pipe, examples
+
+
+def graph_of(*docs):
+    """One window for each annotated Doc, as a batch, with all its pairs."""
+    windows = [
+        cut_windows(Words.from_doc(doc), read_annotation(doc).entities, lambda label: len(label) % 3, WindowLimits())[0]
+        for doc in docs
+    ]
+    graph = DocumentGraph.from_windows(windows, torch.device("cpu"))
+    real = graph.entity_mask[:, :, None] & graph.entity_mask[:, None]
+    return graph, Pairs(*(real & ~torch.eye(real.shape[1], dtype=torch.bool)).nonzero().unbind(1))
+
+
+def triples(doc):
+    return {(r.head.text, r.label, r.tail.text) for r in doc._.doc_relations}
+
+
+def stored(doc):
+    """All that the component wrote, in a form that compares across Docs."""
+    annotation = read_annotation(doc)
+    return annotation.entities, annotation.facts
+
+
+def run_python(*arguments, timeout=240, **options):
+    command = [sys.executable, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=timeout, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout

@@ -1,0 +1,100 @@
+"""Training through spaCy's own loop, with the configs that ship."""
+
+import io
+
+import pytest
+import spacy
+import torch
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+from spacy.util import load_config
+from support import BLANK, ROOT, TEN, examples_for, model_config, triples
+
+from spacy_docrel import RelationExtractor
+from spacy_docrel.formats import read_markup
+from spacy_docrel.formats.docbin import write_docbin
+
+MODEL = "components.doc_relations.model"
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "ten.spacy"
+    write_docbin(read_markup(TEN, BLANK), path)
+    return str(path)
+
+
+def config_for(name, corpus, steps, **overrides):
+    paths = ["complete", "partial", "written", "dev"] if name == "bundled" else ["train", "dev"]
+    settings = {"training.max_steps": steps, "training.eval_frequency": steps, **{f"paths.{p}": corpus for p in paths}}
+    return load_config(ROOT / f"configs/{name}.cfg", overrides=settings | overrides)
+
+
+def run(config, output=None):
+    return train(init_nlp(config), output, stdout=io.StringIO())[0]
+
+
+@pytest.mark.parametrize("name", ["hybrid", "hybrid_large", "gain", "eog", "bundled"])
+def test_each_config_trains(name, corpus, tiny_transformer):
+    overrides = {f"{MODEL}.encoder.name": tiny_transformer} if name not in ("gain", "eog") else {}
+    nlp = init_nlp(config_for(name, corpus, 2, **overrides))
+    output = nlp.get_pipe("doc_relations").model.network.scorer.output.weight
+    before = output.clone()
+    train(nlp, stdout=io.StringIO())
+    assert nlp.get_pipe("doc_relations").labels == ("based_in", "born_in", "works_for")
+    assert output.isfinite().all() and not torch.equal(output, before)
+
+
+def test_fine_tuning_overfits_ten_typed_examples(corpus, tmp_path):
+    run(config_for("finetune", corpus, 60), tmp_path)
+    nlp = spacy.load(tmp_path / "model-best")
+    assert nlp.meta["performance"]["rel_f"] == 1
+    assert ("Kai Berg", "born_in", "Malmo") in triples(nlp("Kai Berg is a native of Malmo."))
+
+
+def test_the_listener_trains_the_shared_encoder(corpus, tiny_transformer, tmp_path):
+    pytest.importorskip("spacy_transformers")
+    overrides = {"components.transformer.model.name": tiny_transformer, f"{MODEL}.encoder.width": 32}
+    nlp = init_nlp(config_for("listener", corpus, 3, **overrides))
+    shared = nlp.get_pipe("transformer").model.transformer.embeddings.word_embeddings
+    before = shared.weight.clone()
+    train(nlp, tmp_path, stdout=io.StringIO())
+    assert not torch.equal(shared.weight, before)
+
+    loaded = spacy.load(tmp_path / "model-last", config={"components.doc_relations.threshold": 0})
+    assert len(loaded(examples_for(loaded)[0].predicted)._.doc_relations) == 6 * 3
+    with loaded.select_pipes(disable="transformer"), pytest.raises(ValueError, match="gave no vectors"):
+        loaded("Ada left Acme.")
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(corpus, tmp_path, monkeypatch):
+    def config(folder):
+        settings = {"paths.checkpoints": str(tmp_path / folder), "training.before_update.every": 3}
+        # Batches of one run on one thread, so that the sums come out the same.
+        config = config_for("hybrid", corpus, 12, **settings, **{"training.batcher.size": 1})
+        config["components"]["doc_relations"]["model"] = model_config()
+        return config
+
+    uninterrupted = run(config("first")).get_pipe("doc_relations").model.network.state_dict()
+    updates, update = [], RelationExtractor.update
+
+    def crash_once(self, examples, **options):
+        updates.extend([] if self.paused else examples)
+        if len(updates) == 8:
+            raise KeyboardInterrupt
+        return update(self, examples, **options)
+
+    monkeypatch.setattr(RelationExtractor, "update", crash_once)
+    with pytest.raises(KeyboardInterrupt):
+        run(config("second"))
+    resumed = run(config("second")).get_pipe("doc_relations").model.network.state_dict()
+    assert len(updates) == 8 + 7
+    torch.testing.assert_close(resumed, uninterrupted)
+    assert not list(tmp_path.rglob("*.checkpoint"))
+
+
+def test_gold_preproc_fails_before_the_first_step(corpus):
+    config = config_for("eog", corpus, 2)
+    config["corpora"]["train"] = {"@readers": "spacy.Corpus.v1", "path": corpus, "gold_preproc": True, "max_length": 5}
+    with pytest.raises(ValueError, match="gold_preproc"):
+        init_nlp(config)
