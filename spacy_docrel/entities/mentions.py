@@ -32,8 +32,7 @@ def find_mentions(words: Words, source: str, tag: Callable[[], list[Span]]) -> l
             f"mentions={source!r} names a span group that this Doc does not have (it has {list(doc.spans)}). Add the "
             'component that sets it earlier in the pipeline, or choose "auto", "ents", "model" or "both".'
         )
-    openers = set(words.tokens[words.sentence_bounds[:-1]].tolist())
-    mentions = [trim(span, opens_sentence=span.start in openers) for span in given if span.text.strip()]
+    mentions = [trim(span, opens_sentence=span.start in words.sentence_openers) for span in given if span.text.strip()]
     if source in ("model", "both"):
         taken = {i for span in mentions for i in range(span.start, span.end)}
         # The tagger has already judged whether a capitalised article is part of the name.

@@ -18,6 +18,8 @@ class PathAttention(nn.Module):
         hops = range(2, max_hops + 1)
         self.queries = nn.ModuleList(nn.Linear(entity_width, 2 * 2 * k * edge_width, bias=False) for k in hops)
         self.narrowings = nn.ModuleList(nn.Linear(2 * k * edge_width, 4 * edge_width, bias=False) for k in hops[1:])
+        # All bridges score much alike at first. Were that below zero, the ReLU would keep the query from learning.
+        nn.init.uniform_(self.queries[0].get_parameter("weight"), 0, 1 / (entity_width * edge_width))
 
     def forward(self, entities: Tensor, edges: Tensor, adjacency: Tensor) -> Tensor:
         """entities: (window, entity, width). edges: (window, entity, entity, edge width), which exist where

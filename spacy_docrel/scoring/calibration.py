@@ -36,7 +36,7 @@ class Calibration(NamedTuple):
             weights = weights - step @ (
                 inputs @ (cls(*weights).scores(margins) - correct) + PRIOR * (weights - identity)
             )
-        return cls(max(float(weights[0]), 0.1), float(weights[1]))
+        return cls(max(round(float(weights[0]), 6), 0.1), round(float(weights[1]), 6))
 
 
 def calibration_error(predicted: Sequence[Predicted]) -> float:

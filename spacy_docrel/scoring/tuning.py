@@ -12,4 +12,4 @@ def tune(outcomes: Outcomes, old: Calibration, precision: float | None) -> tuple
     margins = old.margins(np.array([fact.score for fact in outcomes.predicted]))
     new = Calibration.fit(margins, np.array([fact.gold is not None for fact in outcomes.predicted]))
     rescored = [fact._replace(score=s) for fact, s in zip(outcomes.predicted, new.scores(margins), strict=True)]
-    return new, Ranking(rescored, len(outcomes.gold)).threshold(precision)
+    return new, round(Ranking(rescored, len(outcomes.gold)).threshold(precision), 6)

@@ -66,6 +66,11 @@ class Words:
         """Each sentence's first word, then the number of words."""
         return np.append(np.flatnonzero(np.diff(self.sentences, prepend=-1)), len(self))
 
+    @cached_property
+    def sentence_openers(self) -> set[int]:
+        """The token index of each sentence's first word."""
+        return set(self.tokens[self.sentence_bounds[:-1]].tolist())
+
     def sentence_offsets(self, sentence: int) -> tuple[int, int]:
         return self.offsets(*self.sentence_bounds[sentence : sentence + 2])
 

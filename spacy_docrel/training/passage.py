@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..annotations import Annotation, EntityRecord, Mention, Offsets, write_annotation
+from ..text import Words
 
 
 class Token(NamedTuple):
@@ -27,14 +28,14 @@ class Passage:
 
     @classmethod
     def from_doc(cls, doc: Doc, annotation: Annotation) -> Self:
-        tokens = tuple(Token(t.text, bool(t.whitespace_), bool(t.is_sent_start)) for t in doc)
+        openers = Words.from_doc(doc).sentence_openers
+        tokens = tuple(Token(token.text, bool(token.whitespace_), token.i in openers) for token in doc)
         starts, ends = _characters(tokens)
         return cls(tokens, _moved(annotation, lambda a, b: (bisect_right(ends, a), bisect_left(starts, b))))
 
     def to_doc(self, vocab: Vocab) -> Doc:
         words, spaces, openings = (list(column) for column in zip(*self.tokens, strict=True))
-        has_sentences = any(openings[1:])
-        doc = Doc(vocab, words=words, spaces=spaces, sent_starts=openings if has_sentences else None)
+        doc = Doc(vocab, words=words, spaces=spaces, sent_starts=openings)
         starts, ends = _characters(self.tokens)
         write_annotation(doc, _moved(self.annotation, lambda a, b: (starts[a], ends[b - 1])))
         return doc

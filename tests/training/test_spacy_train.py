@@ -80,12 +80,12 @@ def test_an_interrupted_run_resumes_to_the_same_weights(corpus, tmp_path, monkey
 
     def crash_once(self, examples, **options):
         updates.extend([] if self.paused else examples)
-        if len(updates) == 8:
-            raise KeyboardInterrupt
+        if len(updates) == 8 and not self.paused:
+            raise MemoryError
         return update(self, examples, **options)
 
     monkeypatch.setattr(RelationExtractor, "update", crash_once)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(MemoryError):
         run(config("second"))
     resumed = run(config("second")).get_pipe("doc_relations").model.network.state_dict()
     assert len(updates) == 8 + 7
