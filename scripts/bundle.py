@@ -9,12 +9,11 @@ from pathlib import Path
 from spacy_docrel import bundled
 from spacy_docrel.cli.options import load_pipeline, read_examples
 from spacy_docrel.formats.files import write_atomically, write_json
-from spacy_docrel.models.weights import pack
 
 
 def main(pipeline: str, *corpora: str) -> None:
     nlp, extractor = load_pipeline(pipeline, gpu_id=-1)
-    weights = pack(extractor.model.network, quantise=True)
+    weights = extractor.model.shim.weights.to_bytes(eight_bits=True)
     extractor.model.shim.from_bytes(weights)
     extractor.tune(example for path in corpora for example in read_examples(Path(path), nlp, extractor, raw=False))
     write_atomically(bundled.WEIGHTS, weights)

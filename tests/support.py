@@ -12,7 +12,7 @@ from spacy.util import fix_random_seed
 from spacy_docrel.annotations import read_annotation
 from spacy_docrel.formats import read_markup
 from spacy_docrel.formats.markup import _Draft
-from spacy_docrel.graph import DocumentGraph, Pairs, WindowLimits, cut_windows
+from spacy_docrel.graph import DocumentGraph, Pairs, WindowLimits, cut_windows, pad_windows
 from spacy_docrel.text import Words
 from spacy_docrel.training.corpus import make_example
 
@@ -68,7 +68,9 @@ def small_pipeline(architecture="Hybrid", encoder=BILSTM, count=10, nlp=None, **
     """An initialised, untrained pipeline, its component, and its examples."""
     fix_random_seed(0)
     nlp = nlp or spacy.blank("en")
-    pipe = nlp.add_pipe("doc_relations", config={"model": model_config(architecture, encoder, **settings)})
+    pipe = nlp.add_pipe(
+        "doc_relations", config={"model": model_config(architecture, encoder, **settings), "float32": True}
+    )
     examples = examples_for(nlp, count)
     nlp.initialize(lambda: examples)
     return nlp, pipe, examples
@@ -80,7 +82,7 @@ def graph_of(*docs):
         cut_windows(Words.from_doc(doc), read_annotation(doc).entities, lambda label: len(label) % 3, WindowLimits())[0]
         for doc in docs
     ]
-    graph = DocumentGraph.from_windows(windows, torch.device("cpu"))
+    graph = DocumentGraph(*pad_windows(windows, torch.device("cpu")))
     real = graph.entity_mask[:, :, None] & graph.entity_mask[:, None]
     return graph, Pairs(*(real & ~torch.eye(real.shape[1], dtype=torch.bool)).nonzero().unbind(1))
 

@@ -23,6 +23,8 @@ def trim(span: Span, *, opens_sentence: bool) -> Span:
 
     An article that is capitalised within a sentence belongs to the name, as in "at The Hague".
     """
+    if len(span) == 1:
+        return span
     tokens = [token for token in span if not token.is_space]
     if len(tokens) > 1 and tokens[-1].lower_ in POSSESSIVES and tokens[0].text not in "'‘":
         tokens.pop()

@@ -9,6 +9,7 @@ from .aliases import AliasJoiner
 from .clusters import Clusters
 from .coreference import ChainResolver, read_chains
 from .names import Name
+from .subjects import carry_subjects
 
 NO_ID = frozenset({"", "NIL"})
 """spaCy's entity linker writes "NIL" where it finds nothing."""
@@ -20,7 +21,8 @@ def group_mentions(words: Words, mentions: Sequence[Span], *, coreference: bool)
     Pronouns that nothing ties to a name form no entity.
     """
     spans = list(mentions)
-    names = {i: Name.from_span(span) for i, span in enumerate(spans) if not is_pronoun(span.text)}
+    texts = [words.source[span.start_char : span.end_char] for span in spans]
+    names = {i: Name.from_span(spans[i], text) for i, text in enumerate(texts) if not is_pronoun(text)}
     clusters = Clusters()
     first_with_id: dict[str, int] = {}
     for i, span in enumerate(spans):
@@ -37,7 +39,8 @@ def group_mentions(words: Words, mentions: Sequence[Span], *, coreference: bool)
                 clusters.join(known[0], index)
 
     AliasJoiner(words, mentions, names, clusters).join()
-    return tuple(_entity(members, spans, names) for members in clusters.sets() if not names.keys().isdisjoint(members))
+    entities = [_entity(members, spans, names) for members in clusters.sets() if not names.keys().isdisjoint(members)]
+    return carry_subjects(words, entities)
 
 
 def _entity(members: list[int], spans: list[Span], names: dict[int, Name]) -> EntityRecord:
@@ -50,7 +53,7 @@ def _entity(members: list[int], spans: list[Span], names: dict[int, Name]) -> En
     }
     fullest = max(named, key=lambda i: len(names[i].key))
     return EntityRecord(
-        commonest(names[i].country for i in named) or fullest_name(spans[i].text for i in named),
+        commonest(names[i].country for i in named) or fullest_name(names[i].text for i in named),
         commonest(spans[i].label_ for i in named if len(names[i].key) == len(names[fullest].key)),
         tuple(sorted(mentions.values())),
         commonest(_kb_id(spans[i]) for i in members),

@@ -26,6 +26,7 @@ NON_NUMERIC_PUNCTUATION = re.compile(r"(?<!\d)[.,]|[.,](?!\d)|(?<=[^\W\d])[.,]|[
 
 @dataclass(frozen=True)
 class Name:
+    text: str
     key: Key
     """Equal for two spellings of one name."""
     kind: str
@@ -35,9 +36,9 @@ class Name:
     country: str = ""
 
     @classmethod
-    def from_span(cls, span: Span) -> Self:
+    def from_span(cls, span: Span, text: str) -> Self:
         kind = kind_of(span.label_)
-        words = _words(span.text)
+        words = _words(text)
         country = country_named(" ".join(words)) if kind == "LOC" else ""
         key = [SYNONYMS.get(word.casefold(), word.casefold()) for word in (_words(country) or words)]
         gender = ""
@@ -49,7 +50,7 @@ class Name:
             while len(key) > 1 and key[0] in TITLES:
                 del key[0]
         initials = "".join(word[0] for word in words if word[0].isupper()).casefold()
-        return cls(tuple(key), kind, initials, len(words) == 1 and words[0].isupper(), gender, country)
+        return cls(text, tuple(key), kind, initials, len(words) == 1 and words[0].isupper(), gender, country)
 
     def certain_forms(self) -> Iterator[Key]:
         """The name without its legal form."""

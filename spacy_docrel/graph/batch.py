@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -35,14 +35,6 @@ class DocumentGraph:
     mention_named: Tensor
     entity_type: Tensor
     sentences: Tensor
-
-    @classmethod
-    def from_windows(cls, windows: Sequence[Window], device: torch.device) -> Self:
-        def pad(name: str) -> Tensor:
-            rows = [torch.from_numpy(getattr(window, name)).long() for window in windows]
-            return pad_sequence(rows, batch_first=True, padding_value=PAD).to(device)
-
-        return cls(*(pad(field.name) for field in fields(cls)))
 
     @cached_property
     def word_mask(self) -> Tensor:
@@ -110,6 +102,12 @@ class DocumentGraph:
     def share_sentence(self) -> Tensor:
         """(window, entity, entity), for two distinct entities."""
         return without_loops(linked(self.entity_sentences, self.entity_sentences))
+
+
+def pad_windows(windows: Sequence[Window], device: torch.device) -> list[Tensor]:
+    """The fields of a `DocumentGraph`, in their order."""
+    columns = ([torch.from_numpy(getattr(w, field.name)).long() for w in windows] for field in fields(DocumentGraph))
+    return [pad_sequence(rows, batch_first=True, padding_value=PAD).to(device) for rows in columns]
 
 
 def positions(rows: Tensor) -> Tensor:

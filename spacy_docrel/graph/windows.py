@@ -32,7 +32,7 @@ class Window:
     Mentions are in text order, and entities in order of first mention.
     """
 
-    words: Ints
+    words: slice
     sentences: Ints
     entities: Ints
     word_sentence: Ints
@@ -75,7 +75,7 @@ def cut_windows(
         sentences, word_sentence = np.unique(words.sentences[first:stop], return_inverse=True)
         windows.append(
             Window(
-                words=np.arange(first, stop),
+                words=slice(first, stop),
                 sentences=sentences,
                 entities=np.array(list(local)),
                 word_sentence=word_sentence,

@@ -1,4 +1,3 @@
-import torch
 from torch import Tensor
 
 NEVER = -1e4
@@ -15,9 +14,14 @@ def pool_mean(items: Tensor, membership: Tensor) -> Tensor:
 
 
 def pool_logsumexp(items: Tensor, membership: Tensor) -> Tensor:
-    """The smooth maximum of each group's items; zero for an empty group. Shapes as in `pool_mean`."""
-    pooled = torch.where(membership[..., None], items[..., None, :, :], NEVER).logsumexp(-2)
-    return pooled * membership.any(-1, keepdim=True)
+    """The smooth maximum of each group's items; zero for an empty group. Shapes as in `pool_mean`.
+
+    All groups share one shift, which makes this a matrix product. That is exact for normalised items,
+    and loses those more than 80 below the largest.
+    """
+    shift = items.detach().amax(-2, keepdim=True)
+    sums = membership.to(items.dtype) @ (items - shift).exp()
+    return (sums.clamp(min=1e-35).log() + shift) * membership.any(-1, keepdim=True)
 
 
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:

@@ -50,9 +50,9 @@ class MentionTagger(nn.Module):
 
 def decode_mentions(tag_logits: np.ndarray, type_logits: np.ndarray) -> list[Tagged]:
     within = np.logaddexp(tag_logits[:, BEGIN], tag_logits[:, INSIDE]) > tag_logits[:, OUTSIDE]
-    continues = within & np.append(False, within[:-1]) & (tag_logits[:, INSIDE] > tag_logits[:, BEGIN])
+    continues = within & np.append(False, within)[:-1] & (tag_logits[:, INSIDE] > tag_logits[:, BEGIN])
     firsts = np.flatnonzero(within & ~continues)
-    stops = np.flatnonzero(within & ~np.append(continues[1:], False)) + 1
+    stops = np.flatnonzero(within & ~np.append(continues, False)[1:]) + 1
     totals = np.pad(type_logits.cumsum(0, dtype=np.float64), ((1, 0), (0, 0)))
     types = (totals[stops] - totals[firsts]).argmax(1)
     return list(map(Tagged, firsts.tolist(), stops.tolist(), types.tolist()))

@@ -17,16 +17,31 @@ from ..layers.encoders import (
     ThincEncoder,
     TransformerEncoder,
 )
+from ..layers.encoders.pieces import PieceCutter
 from .blueprint import EncoderBlueprint
 
 
 @dataclass(frozen=True)
 class Transformer(EncoderBlueprint):
-    settings: dict[str, Any]
+    stretch: int
+    overlap: int
+    rate_scale: float
+    dropout: float
+    train_embeddings: bool
     name: str
 
     def build(self, assets: dict[str, Any] | None) -> Encoder:
-        return TransformerEncoder(self.name, assets, **self.settings)
+        return TransformerEncoder(
+            self.name,
+            assets,
+            make_cutter=self.cutter,
+            rate_scale=self.rate_scale,
+            dropout=self.dropout,
+            train_embeddings=self.train_embeddings,
+        )
+
+    def cutter(self, assets: dict[str, Any]) -> PieceCutter:
+        return PieceCutter(assets["tokenizer"], stretch=self.stretch, overlap=self.overlap)
 
 
 @dataclass(frozen=True)
@@ -62,8 +77,7 @@ def build_transformer_encoder(
     dropout: float = 0.1,
     train_embeddings: bool = False,
 ) -> EncoderBlueprint:
-    settings = {"stretch": stretch, "overlap": overlap, "rate_scale": rate_scale, "dropout": dropout}
-    return Transformer(settings | {"train_embeddings": train_embeddings}, name)
+    return Transformer(stretch, overlap, rate_scale, dropout, train_embeddings, name)
 
 
 @registry.architectures("spacy_docrel.BiLSTMEncoder.v1")

@@ -52,6 +52,8 @@ def build_hybrid(
 
 
 class Hybrid(PairScorer):
+    compiles = True
+
     def __init__(
         self,
         encoder: Encoder,

@@ -1,14 +1,15 @@
 """The torch module that owns the encoder, the architecture and the losses."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from ..graph import DocumentGraph, Pairs, Window
+from ..graph import DocumentGraph, Pairs, Window, pad_windows
+from ..layers.encoders import TransformerEncoder
 from ..layers.evidence import EvidenceScorer, evidence_loss
 from ..layers.indexed import LabelOutput
 from ..layers.tagger import MentionTagger
@@ -19,22 +20,6 @@ from .scorer import PairScorer, PairScores
 from .targets import WindowTargets
 
 EVIDENCE_WEIGHT = 0.3
-
-
-class WindowScores(NamedTuple):
-    window: Window
-    pairs: Ints
-    """(pair, 2): heads and tails, as indices into the window's entities."""
-    margins: np.ndarray
-    """(pair, label)"""
-    evidence: np.ndarray
-    """(pair, sentence), logits."""
-
-    def above(self, floor: float) -> "WindowScores":
-        """Only the pairs that have a margin of at least `floor`."""
-        kept = self.margins.max(1) >= floor
-        sentences = len(self.window.sentences)
-        return WindowScores(self.window, self.pairs[kept], self.margins[kept], self.evidence[kept, :sentences])
 
 
 class RelationNetwork(nn.Module):
@@ -52,28 +37,33 @@ class RelationNetwork(nn.Module):
             nn.init.zeros_(parameter)
         self.eval()
 
-    def forward(self, words: Tensor, graph: DocumentGraph, pairs: Pairs) -> tuple[PairScores, Tensor]:
-        """The architecture's scores, and the evidence logits: (pair, sentence)."""
+    def forward(self, words: Tensor, rows: Tensor, *fields: Tensor) -> tuple[PairScores, Tensor]:
+        """The architecture's scores, and the evidence logits, (pair, sentence), for what `collate` returns."""
+        graph, pairs = DocumentGraph(*fields), Pairs(*rows.unbind(1))
         scores = self.scorer(words, graph, pairs)
         return scores, self.evidence(words, graph, pairs, scores.vectors, scores.sentence_weights)
 
-    def score(self, states: Sequence[Tensor], windows: Sequence[Window]) -> list[WindowScores]:
-        """Score every pair. `states` holds, for each window, the encoder's output for its whole document."""
-        pairs = [np.argwhere(~np.eye(len(window.entities), dtype=bool)) for window in windows]
-        scores, evidence = self(*_collate(states, windows, pairs))
-        ends = np.cumsum([len(rows) for rows in pairs])[:-1]
-        margins, logits = (
-            np.split(x.float().cpu().numpy(), ends) for x in (self.loss.margins(scores.logits), evidence)
-        )
-        return list(map(WindowScores, windows, pairs, margins, logits))
+    # The three stages of prediction take and give only tensors, so that they can be compiled.
+
+    def read_pieces(self, ids: Tensor, cases: Tensor) -> Tensor:
+        assert isinstance(self.encoder, TransformerEncoder)
+        return self.encoder.read(ids, cases)
+
+    def tag_words(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        assert self.tagger is not None
+        return self.tagger(states)
+
+    def score_pairs(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """The margins, (pair, label), and the evidence logits."""
+        scores, evidence = self(*inputs)
+        return self.loss.margins(scores.logits), evidence
 
     def pair_loss(self, states: Sequence[Tensor], targets: Sequence[WindowTargets]) -> Tensor:
-        """The relation and evidence losses, summed over the pairs. `states` is as in `score`."""
-        words, graph, pairs = _collate(states, [t.window for t in targets], [t.pairs for t in targets])
-        scores, evidence = self(words, graph, pairs)
+        """The relation and evidence losses, summed over the pairs. `states` holds each window's whole document."""
+        scores, evidence = self(*collate(states, [t.window for t in targets], [t.pairs for t in targets]))
 
         def join(arrays: Sequence[np.ndarray]) -> Tensor:
-            return torch.from_numpy(np.concatenate(arrays)).to(words.device)
+            return torch.from_numpy(np.concatenate(arrays)).to(evidence.device)
 
         logits = scores.logits
         if not all(t.complete for t in targets):
@@ -84,17 +74,9 @@ class RelationNetwork(nn.Module):
         return relations + EVIDENCE_WEIGHT * evidence_loss(evidence, scores.sentence_weights, cited)
 
 
-def _collate(
-    states: Sequence[Tensor], windows: Sequence[Window], pairs: Sequence[Ints]
-) -> tuple[Tensor, DocumentGraph, Pairs]:
+def collate(states: Sequence[Tensor], windows: Sequence[Window], pairs: Sequence[Ints]) -> list[Tensor]:
+    """The windows' word states, their pairs as rows of (window, head, tail), and the fields of their graph."""
     device = states[0].device
-    rows = [
-        document.index_select(0, torch.from_numpy(window.words).to(device))
-        for document, window in zip(states, windows, strict=True)
-    ]
+    rows = [document[window.words] for document, window in zip(states, windows, strict=True)]
     indices = np.concatenate([np.insert(own, 0, i, axis=1) for i, own in enumerate(pairs)])
-    return (
-        pad_sequence(rows, batch_first=True),
-        DocumentGraph.from_windows(windows, device),
-        Pairs(*torch.from_numpy(indices).to(device).unbind(1)),
-    )
+    return [pad_sequence(rows, batch_first=True), torch.from_numpy(indices).to(device), *pad_windows(windows, device)]

@@ -1,13 +1,20 @@
 """How work is shared out: in padded batches on a GPU, and one document a thread on a CPU."""
 
-from collections.abc import Callable, Sequence
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain, islice
 from typing import TypeVar
 
 import torch
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+LOOKAHEAD = 4
+"""Items taken early for each worker, so that a long one does not leave the others idle."""
 
 
 def group_by_size(sizes: Sequence[int], budget: int) -> list[list[int]]:
@@ -21,23 +28,39 @@ def group_by_size(sizes: Sequence[int], budget: int) -> list[list[int]]:
     return groups
 
 
-def side_by_side(work: Callable[[Item], Result], items: Sequence[Item], device: torch.device) -> list[Result]:
-    """Map `work` over the items, with each of torch's CPU threads taking whole items.
+def side_by_side(
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int
+) -> Iterator[tuple[Item, Callable[[], Result]]]:
+    """Each item in order, with a function to call at once for its result. The workers share out torch's threads.
 
-    A document's matrices are too small to split well, so this beats torch's own threading by about a quarter.
+    A document's matrices are too small to split well, so this beats torch's own threading. It also
+    overlaps the work with whatever makes the items and uses the results.
     """
-    threads = torch.get_num_threads()
-    workers = min(threads, len(items))
-    if device.type != "cpu" or workers < 2:
-        return [work(item) for item in items]
-    pool = ThreadPoolExecutor(workers, initializer=_use_threads, initargs=(threads // workers,))
+    items = iter(items)
+    first = list(islice(items, workers))
+    if len(first) < 2:
+        yield from ((item, partial(work, item)) for item in chain(first, items))
+        return
+    pool = _start_pool(len(first))
     try:
-        return list(pool.map(work, items))
+        jobs = ((item, pool.submit(work, item).result) for item in chain(first, items))
+        waiting = deque(islice(jobs, LOOKAHEAD * workers))
+        while waiting:
+            yield waiting.popleft()
+            waiting.extend(islice(jobs, 1))
     finally:
         pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(threads)  # The workers' setting is also the default for every later thread.
 
 
-def _use_threads(count: int) -> None:
-    torch.get_num_threads()  # A thread's first call resets its count to the default, so that must come first.
-    torch.set_num_threads(count)
+def _start_pool(workers: int) -> ThreadPoolExecutor:
+    threads, all_started = torch.get_num_threads(), threading.Barrier(workers)
+
+    def start(_: int) -> None:
+        torch.get_num_threads()  # A thread's first call resets its count to the default, so that must come first.
+        torch.set_num_threads(max(1, threads // workers))
+        all_started.wait()
+
+    pool = ThreadPoolExecutor(workers)
+    list(pool.map(start, range(workers)))
+    torch.set_num_threads(threads)  # The workers' setting had also become the default for every later thread.
+    return pool

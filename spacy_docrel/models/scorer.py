@@ -21,6 +21,8 @@ class PairScorer(nn.Module):
 
     width: int
     """Of the pair vectors."""
+    compiles: bool = False
+    """Whether `forward` can be exported: no shape and no branch in it depends on a tensor's values."""
 
     def forward(self, words: Tensor, graph: DocumentGraph, pairs: Pairs) -> PairScores:
         """words: (window, word, width), from the encoder."""

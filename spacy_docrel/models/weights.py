@@ -1,14 +1,18 @@
-"""A network as safetensors, in 32 or in 8 bits, and handing weights down to a network with other labels."""
+"""A network as stored data, and handing its weights down to a network with other labels."""
 
 import json
+import zlib
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import safetensors.torch
 import torch
+from safetensors import SafetensorError
 from torch import Tensor
 
 from ..layers.indexed import LabelOutput, TypeEmbedding, TypeOutput
+from ..runtime.quantisation import quantise
 from .blueprint import Blueprint
 from .network import RelationNetwork
 from .schema import Schema
@@ -18,44 +22,61 @@ SCALE = ":scale"
 SMALLEST_QUANTISED = 20_000
 
 
-def pack(network: RelationNetwork, *, quantise: bool = False) -> bytes:
-    """With `quantise`, each large matrix is stored as 8-bit integers and one scale a row."""
-    tensors = {
-        "version": torch.tensor(FORMAT_VERSION),
-        "schema": _to_tensor(network.schema.to_data()),
-        "assets": _to_tensor(network.encoder.assets()),
-    }
-    for name, tensor in network.state_dict().items():
-        tensor = tensor.detach().cpu().clone(memory_format=torch.contiguous_format)
-        if quantise and tensor.ndim == 2 and tensor.numel() >= SMALLEST_QUANTISED:
-            scale = tensors[name + SCALE] = tensor.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
-            tensor = (tensor / scale).round().to(torch.int8)
-        tensors[name] = tensor
-    return safetensors.torch.save(tensors)
+@dataclass(frozen=True)
+class Weights:
+    """Stored as one safetensors file, in which all but `tensors` is deflated JSON. It holds no pickle."""
 
+    schema: Schema
+    assets: dict[str, Any]
+    tensors: dict[str, Tensor]
+    programs: dict[str, Any]
+    """What was compiled from the network. Only a cache: it may be empty."""
 
-def unpack(data: bytes, blueprint: Blueprint) -> RelationNetwork:
-    tensors = safetensors.torch.load(data)
-    if (version := int(tensors.pop("version"))) > FORMAT_VERSION:
-        raise ValueError(
-            f"This model is stored in format {version}, and this release of spacy_docrel reads formats "
-            f"up to {FORMAT_VERSION}. Upgrade spacy_docrel."
-        )
-    schema, assets = Schema.from_data(from_tensor(tensors.pop("schema"))), from_tensor(tensors.pop("assets"))
-    if assets.get("name", "") != blueprint.encoder.name:
-        raise ValueError(f"The weights belong to another encoder ({assets.get('name', 'not a transformer')}).")
-    for name in [name for name in tensors if name.endswith(SCALE)]:
-        tensors[name.removesuffix(SCALE)] = tensors[name.removesuffix(SCALE)] * tensors.pop(name)
-    with torch.random.fork_rng(devices=[]):  # Loading must not disturb a seeded program.
-        network = RelationNetwork(blueprint, schema, assets)
-    try:
-        network.load_state_dict(tensors)
-    except RuntimeError as error:
-        raise ValueError(
-            "The weights belong to another architecture, or to one with other settings. "
-            "Use the settings that they were trained with, or train this model."
-        ) from error
-    return network
+    @classmethod
+    def from_network(cls, network: RelationNetwork, programs: dict[str, Any]) -> Self:
+        tensors = {name: tensor.cpu() for name, tensor in network.state_dict().items()}
+        return cls(network.schema, network.encoder.assets(), tensors, programs)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        try:
+            tensors = safetensors.torch.load(data)
+        except SafetensorError as error:
+            raise ValueError(f"The model's weights are damaged or incomplete ({error}).") from error
+        if (version := int(tensors.pop("version"))) > FORMAT_VERSION:
+            raise ValueError(
+                f"This model is stored in format {version}, and this release of spacy_docrel reads formats "
+                f"up to {FORMAT_VERSION}. Upgrade spacy_docrel."
+            )
+        schema, assets, programs = (from_tensor(tensors.pop(name)) for name in ("schema", "assets", "programs"))
+        for name in [name for name in tensors if name.endswith(SCALE)]:
+            tensors[name.removesuffix(SCALE)] = tensors[name.removesuffix(SCALE)].float().mul_(tensors.pop(name))
+        return cls(Schema.from_data(schema), assets, tensors, programs)
+
+    def to_bytes(self, *, eight_bits: bool = False) -> bytes:
+        """With `eight_bits`, each large matrix is stored as integers and one scale a row."""
+        parts = {"schema": self.schema.to_data(), "assets": self.assets, "programs": self.programs}
+        tensors = {"version": torch.tensor(FORMAT_VERSION)} | {name: _to_tensor(data) for name, data in parts.items()}
+        for name, tensor in self.tensors.items():
+            if eight_bits and tensor.ndim == 2 and tensor.numel() >= SMALLEST_QUANTISED:
+                tensors[name], tensors[name + SCALE] = quantise(tensor, 127)
+            else:
+                tensors[name] = tensor.clone(memory_format=torch.contiguous_format)
+        return safetensors.torch.save(tensors)
+
+    def build(self, blueprint: Blueprint) -> RelationNetwork:
+        if self.assets.get("name", "") != blueprint.encoder.name:
+            raise ValueError(f"The weights belong to another encoder ({self.assets.get('name', 'not a transformer')}).")
+        with torch.random.fork_rng(devices=[]):  # Loading must not disturb a seeded program.
+            network = RelationNetwork(blueprint, self.schema, self.assets)
+        try:
+            network.load_state_dict(self.tensors)
+        except RuntimeError as error:
+            raise ValueError(
+                "The weights belong to another architecture, or to one with other settings. "
+                "Use the settings that they were trained with, or train this model."
+            ) from error
+        return network
 
 
 def inherit(parent: RelationNetwork, blueprint: Blueprint, schema: Schema) -> RelationNetwork:
@@ -81,8 +102,8 @@ def _copy_rows(old: Tensor, old_names: Sequence[str], new: Tensor, new_names: Se
 
 
 def _to_tensor(data: dict[str, Any]) -> Tensor:
-    return torch.frombuffer(bytearray(json.dumps(data).encode()), dtype=torch.uint8)
+    return torch.frombuffer(bytearray(zlib.compress(json.dumps(data).encode())), dtype=torch.uint8)
 
 
 def from_tensor(tensor: Tensor) -> dict[str, Any]:
-    return json.loads(tensor.numpy().tobytes())
+    return json.loads(zlib.decompress(tensor.numpy().tobytes()))

@@ -9,12 +9,13 @@ from spacy.tokens import Doc
 from thinc.api import Model, xp2torch
 from torch import Tensor
 
-from ..annotations import Annotation, EntityRecord
-from ..graph import Window, cut_windows
-from ..layers.tagger import Tagged, decode_mentions
+from ..annotations import Annotation
+from ..graph import Window
+from ..layers.tagger import Tagged
 from ..text import Words
 from .blueprint import Blueprint
-from .network import RelationNetwork, WindowScores
+from .network import RelationNetwork
+from .predictor import WindowScores
 from .scheduling import group_by_size, side_by_side
 from .shim import NetworkShim
 from .targets import Lesson
@@ -44,43 +45,28 @@ class RelationModel(Model[Sequence[Doc], list[Words]]):
 
     @property
     def network(self) -> RelationNetwork:
-        if self.shim.network is None:
-            raise ValueError(
-                "This model has no weights, since the bundled ones fit only the default model. "
-                "Train it with `spacy train`, or call nlp.initialize() with examples."
-            )
         return self.shim.network
+
+    @property
+    def on_cpu(self) -> bool:
+        return self.shim.device.type == "cpu"
 
     def map_batches(self, work: Callable[[list[Words]], list[Result]], texts: Sequence[Words]) -> list[Result]:
         """Apply `work` to batches that suit the device, and return its results in the texts' order."""
         groups = self._groups([len(words) for words in texts], GPU_WORDS)
-        results = side_by_side(lambda group: work([texts[i] for i in group]), groups, self.shim.device)
-        return _ungroup(groups, results)
+        return _ungroup(groups, self._map(lambda group: work([texts[i] for i in group]), groups))
 
-    @torch.no_grad()
     def encode(self, texts: Sequence[Words]) -> list[Tensor]:
-        spoken = [words for words in texts if len(words)]
-        states = iter(self.network.encoder(spoken) if spoken else [])
-        return [next(states) if len(words) else torch.empty(0) for words in texts]
+        return self.shim.predictor.encode(texts)
 
-    @torch.no_grad()
-    def tag(self, states: Tensor) -> list[Tagged]:
-        if self.network.tagger is None:
-            raise ValueError(
-                "This model has no mention tagger, so it needs entities on the Doc. Put an entity recogniser "
-                "before it, assign doc._.doc_entities, or train it with `tagger = true`."
-            )
-        return decode_mentions(*(x.float().cpu().numpy() for x in self.network.tagger(states))) if len(states) else []
+    def tag(self, states: Sequence[Tensor]) -> list[list[Tagged]]:
+        return self.shim.predictor.tag(states)
 
-    def windows(self, words: Words, entities: Sequence[EntityRecord]) -> list[Window]:
-        return cut_windows(words, entities, self.network.schema.type_id, self.shim.blueprint.window)
-
-    @torch.no_grad()
     def score(self, states: Sequence[Tensor], windows: Sequence[Window], floor: float) -> list[WindowScores]:
-        """Score the windows, and keep the pairs that have a margin of at least `floor`."""
+        """The pairs that have a margin of at least `floor`. `states` holds each window's whole document."""
         groups = self._groups([len(window.entities) ** 2 for window in windows], GPU_PAIRS)
-        batches = (self.network.score([states[i] for i in g], [windows[i] for i in g]) for g in groups)
-        return _ungroup(groups, [[scores.above(floor) for scores in batch] for batch in batches])
+        score = self.shim.predictor.score
+        return _ungroup(groups, [score([states[i] for i in g], [windows[i] for i in g], floor) for g in groups])
 
     def learn(self, docs: Sequence[Doc], golds: Sequence[Annotation]) -> float:
         """Add one batch's gradients to the weights', and return its loss."""
@@ -114,15 +100,18 @@ class RelationModel(Model[Sequence[Doc], list[Words]]):
         network.train()
         try:
             groups = self._groups([len(lesson.words) for lesson in lessons], GPU_WORDS)
-            loss = sum(side_by_side(backward, groups, self.shim.device))
+            loss = sum(self._map(backward, groups))
         finally:
             network.eval()
         backprop(texts)
         return loss
 
+    def _map(self, work: Callable[[list[int]], Result], groups: list[list[int]]) -> list[Result]:
+        return [result() for _, result in side_by_side(work, groups, torch.get_num_threads() if self.on_cpu else 1)]
+
     def _groups(self, sizes: Sequence[int], gpu_budget: int) -> list[list[int]]:
         """On a CPU padding only costs, and without it a Doc's result cannot depend on its batch."""
-        return group_by_size(sizes, 0 if self.shim.device.type == "cpu" else gpu_budget)
+        return group_by_size(sizes, 0 if self.on_cpu else gpu_budget)
 
 
 def _ungroup(groups: list[list[int]], results: list[list[Result]]) -> list[Result]:

@@ -1,6 +1,6 @@
 import os
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Optimizer
 
@@ -18,7 +19,8 @@ from .. import bundled
 from ..annotations import DEFAULT_KEY, Annotation, register_extensions, write_annotation
 from ..models import RelationModel, Schema
 from ..models.network import RelationNetwork
-from ..models.weights import inherit, unpack
+from ..models.scheduling import side_by_side
+from ..models.weights import Weights, inherit
 from ..scoring import score_relations
 from ..scoring.calibration import Calibration
 from ..scoring.outcomes import compare, read_gold
@@ -53,6 +55,7 @@ class RelationExtractor(TrainablePipe):
         mentions: str = "auto",
         coreference: bool = True,
         device: str | None = None,
+        float32: bool = False,
         key: str = DEFAULT_KEY,
         scorer: Callable[..., dict[str, Any]] | None = score_relations,
     ) -> None:
@@ -61,6 +64,7 @@ class RelationExtractor(TrainablePipe):
             raise ValueError(f"The threshold is a score from 0 to 1, but got {threshold}.")
         if device is not None:
             self.move_to(device)
+        model.shim.float32 = float32
         register_extensions(key)
         self.chosen_threshold = threshold
         self.chosen_labels = labels
@@ -87,8 +91,7 @@ class RelationExtractor(TrainablePipe):
 
     @property
     def schema(self) -> Schema:
-        network = self.model.shim.network
-        schema = bundled.read_schema() if self._awaits_bundled else Schema() if network is None else network.schema
+        schema = bundled.read_schema() if self._awaits_bundled else self.model.shim.schema or Schema()
         return schema.with_labels(self._added_labels)
 
     @property
@@ -118,13 +121,22 @@ class RelationExtractor(TrainablePipe):
         self._added_labels.append(label)
         return int(is_new)
 
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """On a CPU, each core takes whole Docs. On a GPU, one batch is prepared while another is computed."""
+        extraction = self._extraction(self.threshold)
+        size, workers = (
+            (1, torch.get_num_threads()) if self.model.on_cpu else (batch_size, 1 if self.model.layers else 2)
+        )
+        for docs, result in side_by_side(extraction, minibatch(stream, size), workers):
+            try:
+                self.set_annotations(docs, result())
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
     def predict(self, docs: Iterable[Doc], *, threshold: float | None = None) -> list[Annotation]:
-        self._load_bundled()
-        schema = self.model.network.schema
-        chosen = schema.labels if self.chosen_labels is None else self.chosen_labels
-        label_ids = sorted({schema.label_id(label) for label in chosen})
-        decoder = Decoder(schema, self.calibration, self.threshold if threshold is None else threshold, label_ids)
-        return Extraction(self.model, decoder, self.mentions, self.coreference, self.key)(list(docs))
+        return self._extraction(self.threshold if threshold is None else threshold)(list(docs))
 
     def set_annotations(self, docs: Iterable[Doc], annotations: Iterable[Annotation]) -> None:
         for doc, annotation in zip(docs, annotations, strict=True):
@@ -160,7 +172,7 @@ class RelationExtractor(TrainablePipe):
         if start_from is None:
             self.model.shim.network = RelationNetwork(blueprint, schema)
         else:
-            self.model.shim.network = inherit(unpack(_read_weights(start_from), blueprint), blueprint, schema)
+            self.model.shim.network = inherit(_read_weights(start_from).build(blueprint), blueprint, schema)
         self.cfg.clear()
 
     def update(
@@ -214,9 +226,16 @@ class RelationExtractor(TrainablePipe):
         self._load_bundled()
         super().to_disk(path, exclude=exclude)
 
+    def _extraction(self, threshold: float) -> Extraction:
+        self._load_bundled()
+        schema = self.model.shim.schema or self.model.network.schema
+        chosen = schema.labels if self.chosen_labels is None else self.chosen_labels
+        decoder = Decoder(schema, self.calibration, threshold, sorted({schema.label_id(label) for label in chosen}))
+        return Extraction(self.model, decoder, self.mentions, self.coreference, self.key)
+
     @property
     def _awaits_bundled(self) -> bool:
-        return self.model.shim.network is None and bundled.suits(self.model.shim.blueprint)
+        return self.model.shim.schema is None and bundled.suits(self.model.shim.blueprint)
 
     def _load_bundled(self) -> None:
         """Every use of the weights begins here."""
@@ -243,10 +262,10 @@ class RelationExtractor(TrainablePipe):
         return golds
 
 
-def _read_weights(source: str) -> bytes:
+def _read_weights(source: str) -> Weights:
     if source == "bundled":
-        return bundled.WEIGHTS.read_bytes()
+        return Weights.from_bytes(bundled.WEIGHTS.read_bytes())
     for _, pipe in spacy.load(source).pipeline:
         if isinstance(pipe, RelationExtractor):
-            return pipe.model.shim.to_bytes()
+            return pipe.model.shim.weights
     raise ValueError(f"The pipeline {source!r} has no doc_relations component to start from.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..annotations import Fact
 from ..models import Schema
-from ..models.network import WindowScores
+from ..models.predictor import WindowScores
 from ..scoring.calibration import Calibration
 from ..text import Words
 

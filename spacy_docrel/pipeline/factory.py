@@ -19,6 +19,7 @@ from .component import RelationExtractor
         "mentions": "auto",
         "coreference": True,
         "device": None,
+        "float32": False,
         "key": DEFAULT_KEY,
         "scorer": {"@scorers": "spacy_docrel.RelationScorer.v1"},
     },
@@ -41,6 +42,7 @@ def make_relation_extractor(
     mentions: str,
     coreference: bool,
     device: str | None,
+    float32: bool,
     key: str,
     scorer: Callable | None,
 ) -> RelationExtractor:
@@ -55,6 +57,7 @@ def make_relation_extractor(
         mentions=mentions,
         coreference=coreference,
         device=device,
+        float32=float32,
         key=key,
         scorer=scorer,
     )

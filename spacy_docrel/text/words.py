@@ -38,25 +38,20 @@ class Words:
 
     @classmethod
     def from_doc(cls, doc: Doc) -> Self:
-        source = doc.text
-        tokens = [token for token in doc if _plain(token.text)]
-        indices = np.array([token.i for token in tokens], dtype=np.int64)
-        starts = [token.idx for token in tokens]
-        ends = [token.idx + len(token) for token in tokens]
+        # Arrays, since making a Token for each word would take longer than all the rest.
+        columns = doc.to_array(["ORTH", "SPACY", "IDX", "LENGTH", "SENT_START"]).reshape(-1, 5)
+        raw = list(map(doc.vocab.strings.__getitem__, columns[:, 0].tolist()))
+        spaces, offsets, lengths, openings = columns[:, 1:].astype(np.int64).T
+        source = "".join([text + " " * space for text, space in zip(raw, spaces.tolist(), strict=True)])
+        plain = list(map(_plain, raw))
+        tokens = np.flatnonzero(list(map(bool, plain)))
+        texts, starts, ends = list(filter(None, plain)), offsets[tokens], (offsets + lengths)[tokens]
         if doc.has_annotation("SENT_START"):
-            numbers = np.cumsum(doc.to_array("SENT_START") == 1)[indices]
+            numbers = np.cumsum(openings == 1)[tokens]
         else:
-            gaps = [source[end:start] for end, start in zip([0, *ends], starts, strict=False)]
-            numbers = np.cumsum(find_sentence_starts(tokens, gaps))
-        return cls(
-            doc,
-            source,
-            [_plain(token.text) for token in tokens],
-            indices,
-            np.array(starts, dtype=np.int64),
-            np.array(ends, dtype=np.int64),
-            np.unique(numbers, return_inverse=True)[1],
-        )
+            gaps = [source[end:start] for end, start in zip([0, *ends.tolist()], starts.tolist(), strict=False)]
+            numbers = np.cumsum(find_sentence_starts(texts, gaps, doc.vocab))
+        return cls(doc, source, texts, tokens, starts, ends, np.unique(numbers, return_inverse=True)[1])
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -22,7 +22,7 @@ def windows_of(lengths, limits):
 @given(st.lists(st.integers(2, 30), min_size=1, max_size=12), st.integers(4, 40), st.integers(4, 40))
 def test_windows_keep_their_limits_and_join_all_neighbours(lengths, words, entities):
     windows = windows_of(lengths, WindowLimits(words, entities))
-    assert all(len(window.words) <= words and len(window.entities) <= entities for window in windows)
+    assert all(len(window.word_form) <= words and len(window.entities) <= entities for window in windows)
     together = {pair for window in windows for pair in combinations(window.entities.tolist(), 2)}
     assert all((i, i + 1) in together for i in range(sum(lengths) - 1))
 
@@ -34,8 +34,8 @@ def test_a_document_that_fits_is_one_window():
 
 def test_windows_end_at_sentence_ends_and_cost_grows_linearly():
     windows = windows_of([5] * 200, WindowLimits(20, 20))
-    assert all(window.words[0] % 5 == 0 and len(window.words) == 20 for window in windows)
-    assert sum(len(window.words) for window in windows) <= 2 * 1000
+    assert all(window.words.start % 5 == 0 and len(window.word_form) == 20 for window in windows)
+    assert sum(len(window.word_form) for window in windows) <= 2 * 1000
 
 
 def test_single_sentences():

@@ -5,7 +5,7 @@ from support import small_pipeline
 from thinc.api import Adam
 
 from spacy_docrel.models import Schema
-from spacy_docrel.models.weights import inherit, pack, unpack
+from spacy_docrel.models.weights import Weights, inherit
 
 
 @pytest.fixture
@@ -14,17 +14,19 @@ def shim():
 
 
 def test_eight_bits_are_smaller_and_close(shim):
-    small = pack(shim.network, quantise=True)
-    assert len(small) < len(pack(shim.network)) - 2.5 * shim.network.encoder.table.weight.numel()
-    torch.testing.assert_close(unpack(small, shim.blueprint).state_dict(), shim.network.state_dict(), atol=6e-3, rtol=0)
+    small = shim.weights.to_bytes(eight_bits=True)
+    assert len(small) < len(shim.to_bytes()) - 2.5 * shim.network.encoder.table.weight.numel()
+    torch.testing.assert_close(Weights.from_bytes(small).tensors, shim.network.state_dict(), atol=6e-3, rtol=0)
 
 
 def test_other_settings_and_newer_formats_are_refused(shim):
     with pytest.raises(ValueError, match="other settings"):
-        unpack(pack(shim.network), small_pipeline(walks=1)[1].model.shim.blueprint)
-    newer = safetensors.torch.load(pack(shim.network)) | {"version": torch.tensor(99)}
+        shim.weights.build(small_pipeline(walks=1)[1].model.shim.blueprint)
+    newer = safetensors.torch.load(shim.to_bytes()) | {"version": torch.tensor(99)}
     with pytest.raises(ValueError, match="Upgrade"):
-        unpack(safetensors.torch.save(newer), shim.blueprint)
+        Weights.from_bytes(safetensors.torch.save(newer))
+    with pytest.raises(ValueError, match="damaged or incomplete"):
+        Weights.from_bytes(shim.to_bytes()[:-100])
 
 
 def test_inherited_rows_follow_their_names(shim):

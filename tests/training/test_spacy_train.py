@@ -37,7 +37,7 @@ def run(config, output=None):
 @pytest.mark.parametrize("name", ["hybrid", "hybrid_large", "gain", "eog", "bundled"])
 def test_each_config_trains(name, corpus, tiny_transformer):
     overrides = {f"{MODEL}.encoder.name": tiny_transformer} if name not in ("gain", "eog") else {}
-    nlp = init_nlp(config_for(name, corpus, 2, **overrides))
+    nlp = init_nlp(config_for(name, corpus, 2, **overrides, **{"components.doc_relations.float32": True}))
     output = nlp.get_pipe("doc_relations").model.network.scorer.output.weight
     before = output.clone()
     train(nlp, stdout=io.StringIO())

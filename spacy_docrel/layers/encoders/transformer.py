@@ -1,6 +1,7 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
@@ -9,7 +10,7 @@ from ...text import Words
 from .base import Encoder
 from .pieces import CASES, PieceCutter
 
-PIECES_PER_PASS = {"cpu": 1024, "cuda": 32768}
+GPU_PIECES = 32768
 
 
 class TransformerEncoder(Encoder):
@@ -24,8 +25,7 @@ class TransformerEncoder(Encoder):
         name: str,
         assets: dict[str, Any] | None,
         *,
-        stretch: int,
-        overlap: int,
+        make_cutter: Callable[[dict[str, Any]], PieceCutter],
         rate_scale: float,
         dropout: float,
         train_embeddings: bool,
@@ -47,7 +47,7 @@ class TransformerEncoder(Encoder):
         self.transformer.get_input_embeddings().requires_grad_(train_embeddings)
         self.case_embedding = nn.Embedding(CASES, self.transformer.get_input_embeddings().embedding_dim)
         nn.init.zeros_(self.case_embedding.weight)
-        self.cutter = PieceCutter(assets["tokenizer"], stretch=stretch, overlap=overlap)
+        self.cutter = make_cutter(assets)
         self.width = config.hidden_size
         self.rate_scale = rate_scale
         self._assets = assets
@@ -56,22 +56,32 @@ class TransformerEncoder(Encoder):
         return self._assets
 
     def forward(self, texts: Sequence[Words]) -> list[Tensor]:
-        device = self.case_embedding.weight.device
-        cut = [self.cutter(words) for words in texts]
-        rows = [row for pieces in cut for row in torch.stack([torch.tensor(pieces.ids), torch.tensor(pieces.cases)], 2)]
-        padded = pad_sequence(rows, batch_first=True, padding_value=-1).to(device)
-        passes = padded.split(max(1, PIECES_PER_PASS.get(device.type, 4096) // padded.shape[1]))
-        stretches = torch.cat([self.read(*part.unbind(2)) for part in passes])
-        return [
-            nn.functional.embedding_bag(
-                torch.from_numpy(pieces.members).to(device),
-                states[:, : pieces.ids.shape[1]].flatten(0, 1),
-                torch.from_numpy(pieces.word_starts).to(device),
-            )
-            for pieces, states in zip(cut, stretches.split([len(pieces.ids) for pieces in cut]), strict=True)
-        ]
+        return encode_words(self.cutter, self.read, self.case_embedding.weight.device, texts)
 
     def read(self, ids: Tensor, cases: Tensor) -> Tensor:
         """ids, cases: (stretch, position), -1 for padding. Returns (stretch, position, width)."""
         embedded = self.transformer.get_input_embeddings()(ids.clamp(min=0)) + self.case_embedding(cases.clamp(min=0))
-        return self.transformer(inputs_embeds=embedded, attention_mask=ids >= 0).last_hidden_state
+        mask = None if torch.compiler.is_exporting() else ids >= 0  # A compiled program reads one unpadded stretch.
+        return self.transformer(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
+
+
+def encode_words(
+    cutter: PieceCutter, read: Callable[[Tensor, Tensor], Tensor], device: torch.device, texts: Sequence[Words]
+) -> list[Tensor]:
+    """One (word, width) tensor for each text. `read` is as in `TransformerEncoder`."""
+    cut = [cutter(words) for words in texts]
+    rows = [row for pieces in cut for row in torch.from_numpy(np.stack([pieces.ids, pieces.cases], axis=2))]
+    padded = pad_sequence(rows, batch_first=True, padding_value=-1).to(device)
+    passes = padded.split(1 if device.type == "cpu" else max(1, GPU_PIECES // padded.shape[1]))
+    stretches = torch.cat([read(*part.unbind(2)) for part in passes])
+
+    # One call, and so one transfer to the device, pools all the texts' words.
+    members, word_starts, row, count = [], [], 0, 0
+    for pieces in cut:
+        stretch, position = np.divmod(pieces.members, pieces.ids.shape[1])
+        members.append((row + stretch) * padded.shape[1] + position)
+        word_starts.append(count + pieces.word_starts)
+        row, count = row + len(pieces.ids), count + len(pieces.members)
+    bags, offsets = (torch.from_numpy(np.concatenate(parts)).to(device) for parts in (members, word_starts))
+    states = nn.functional.embedding_bag(bags, stretches.flatten(0, 1).float(), offsets)
+    return list(states.split([len(words) for words in texts]))

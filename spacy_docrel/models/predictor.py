@@ -1,0 +1,122 @@
+"""The three stages of prediction, each run by torch or by a program compiled from it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+from torch import Tensor
+
+from ..annotations import EntityRecord, Mention
+from ..graph import Window, WindowLimits, cut_windows
+from ..layers.encoders.transformer import encode_words
+from ..layers.tagger import Tagged, decode_mentions
+from ..runtime import Program, compile_method
+from ..text import Ints, Words
+from .blueprint import Blueprint
+from .encoders import Transformer
+from .network import RelationNetwork, collate
+from .weights import Weights
+
+PROGRAM_VERSION = 1
+"""Raise this when the compiled methods change what they take or give. Saved programs are then made anew."""
+
+
+class WindowScores(NamedTuple):
+    window: Window
+    pairs: Ints
+    """(pair, 2): heads and tails, as indices into the window's entities."""
+    margins: np.ndarray
+    """(pair, label)"""
+    evidence: np.ndarray
+    """(pair, sentence), logits."""
+
+
+@dataclass(frozen=True)
+class Predictor:
+    encoder: Callable[[Sequence[Words]], list[Tensor]]
+    tagger: Callable[[Tensor], tuple[Tensor, Tensor]] | None
+    scorer: Callable[..., tuple[Tensor, Tensor]]
+
+    @classmethod
+    def from_network(cls, network: RelationNetwork, *, half: bool) -> Self:
+        """With `half`, the encoder runs in mixed precision, which only a GPU supports."""
+
+        def encode(texts: Sequence[Words]) -> list[Tensor]:
+            with torch.autocast("cuda") if half else nullcontext():
+                return network.encoder(texts)
+
+        return cls(encode, network.tagger, network.score_pairs)
+
+    @classmethod
+    def from_programs(cls, weights: Weights, encoder: Transformer, network: Callable[[], RelationNetwork]) -> Self:
+        """The network is built only if a stage has no program, since that means importing transformers."""
+        stages = {name: Program(compiled, weights.tensors) for name, compiled in weights.programs["stages"].items()}
+        encode = partial(encode_words, encoder.cutter(weights.assets), stages["read_pieces"], torch.device("cpu"))
+        return cls(encode, stages.get("tag_words"), stages.get("score_pairs") or network().score_pairs)
+
+    @torch.no_grad()
+    def encode(self, texts: Sequence[Words]) -> list[Tensor]:
+        spoken = [words for words in texts if len(words)]
+        states = iter(self.encoder(spoken) if spoken else [])
+        return [next(states) if len(words) else torch.empty(0) for words in texts]
+
+    @torch.no_grad()
+    def tag(self, states: Sequence[Tensor]) -> list[list[Tagged]]:
+        if self.tagger is None:
+            raise ValueError(
+                "This model has no mention tagger, so it needs entities on the Doc. Put an entity recogniser "
+                "before it, assign doc._.doc_entities, or train it with `tagger = true`."
+            )
+        outputs = zip(*(self.tagger(words) for words in states if len(words)), strict=True)
+        lengths = [len(words) for words in states]
+        return list(map(decode_mentions, *(_to_arrays(torch.cat(logits), lengths) for logits in outputs)))
+
+    @torch.no_grad()
+    def score(self, states: Sequence[Tensor], windows: Sequence[Window], floor: float) -> list[WindowScores]:
+        """The pairs that have a margin of at least `floor`. `states` holds each window's whole document."""
+        pairs = list(map(_all_pairs, windows))
+        outputs = (_to_arrays(x, list(map(len, pairs))) for x in self.scorer(*collate(states, windows, pairs)))
+        results = []
+        for window, rows, margins, evidence in zip(windows, pairs, *outputs, strict=True):
+            kept = margins.max(1) >= floor
+            results.append(WindowScores(window, rows[kept], margins[kept], evidence[kept, : len(window.sentences)]))
+        return results
+
+
+def _to_arrays(rows: Tensor, lengths: Sequence[int]) -> list[np.ndarray]:
+    """A whole batch leaves the device at once."""
+    return np.split(rows.float().cpu().numpy(), np.cumsum(lengths)[:-1])
+
+
+def _all_pairs(window: Window) -> Ints:
+    return np.argwhere(~np.eye(len(window.entities), dtype=bool))
+
+
+def programs_key(blueprint: Blueprint) -> str:
+    """All that a compiled program depends on, besides the weights' shapes."""
+    settings = {name: value for name, value in blueprint.scorer.keywords.items() if name != "dropout"}
+    return repr(
+        (PROGRAM_VERSION, blueprint.scorer.func.__name__, settings, type(blueprint.loss).__name__, blueprint.tagger)
+    )
+
+
+def compile_programs(network: RelationNetwork, blueprint: Blueprint) -> dict[str, Any]:
+    """Trace the stages on a made-up document, in which no two axes have the same size."""
+    doc = Doc(Vocab(), words=["a"] * 23, sent_starts=[i % 9 == 0 for i in range(23)])
+    mentions = [Mention(token.idx, token.idx + 1) for token in list(doc)[:21:3]]
+    entities = [EntityRecord("a", "", tuple(mentions[first::5])) for first in range(5)]
+    [window] = cut_windows(Words.from_doc(doc), entities, lambda label: 0, WindowLimits())
+    states = torch.zeros(len(doc), network.encoder.width)
+    inputs = {"read_pieces": [torch.zeros(1, 11, dtype=torch.long) for _ in range(2)]}
+    if network.tagger is not None:
+        inputs["tag_words"] = [states]
+    if network.scorer.compiles:
+        inputs["score_pairs"] = collate([states], [window], [_all_pairs(window)])
+    stages = {method: compile_method(network, method, tensors) for method, tensors in inputs.items()}
+    return {"key": programs_key(blueprint), "stages": stages}
