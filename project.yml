@@ -44,7 +44,7 @@ assets:
 
 workflows:
   all: [convert, train, evaluate, package]
-  bundled: [prepare-bundled, train-teacher, complete-labels, train-bundled, bundle]
+  bundled: [prepare-bundled, train-teacher, complete-labels, prune, train-bundled, bundle]
 
 commands:
   - name: convert
@@ -110,14 +110,21 @@ commands:
     deps: [training/teacher/model-last, data/docred]
     outputs: [data/completed.spacy]
 
+  - name: prune
+    help: Halve the teacher's feed-forward layers
+    script:
+      - python scripts/prune.py training/teacher/model-last training/pruned 768 data/docred/complete.spacy data/written/train.spacy
+    deps: [scripts/prune.py, training/teacher/model-last, data/docred, data/written]
+    outputs: [training/pruned]
+
   - name: train-bundled
-    help: Go on training the teacher, now on the completed labels
+    help: Go on training the pruned teacher, now on the completed labels
     script:
       - >-
         python -m spacy train configs/bundled.cfg --output training/bundled --gpu-id ${vars.gpu_id}
         --paths.checkpoints training/bundled --paths.partial data/completed.spacy
-        --paths.start_from training/teacher/model-last --system.seed 1
-    deps: [configs/bundled.cfg, training/teacher/model-last, data/completed.spacy, data/docred, data/written]
+        --paths.start_from training/pruned --system.seed 1
+    deps: [configs/bundled.cfg, training/pruned, data/completed.spacy, data/docred, data/written]
     outputs: [training/bundled/model-last]
 
   - name: bundle

@@ -8,6 +8,7 @@ from .complete import complete
 from .convert import convert
 from .evaluate import evaluate
 from .extract import extract
+from .predict import predict
 from .tune import tune
 
 app = typer.Typer(
@@ -16,12 +17,12 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (extract, convert, evaluate, tune, complete):
+for command in (extract, convert, evaluate, predict, tune, complete):
     app.command()(command)
 
 
 def main() -> None:
     try:
         app(prog_name="spacy-docrel")
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, ImportError) as error:
         sys.exit(f"Error: {error}")

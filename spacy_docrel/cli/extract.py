@@ -1,77 +1,75 @@
-import json
 import sys
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from spacy.language import Language
 from tqdm import tqdm
 from typer import Argument, Exit, Option
 
-from ..annotations import Annotation, read_annotation
-from ..formats import read_docbin
-from ..formats.docred import to_docred_predictions
+from ..corpora import extract_texts
+from ..corpora.ray_data import run_on_ray
+from ..corpora.shards import ShardFolder
 from ..formats.files import find_files
-from ..formats.texts import STANDARD_INPUT, SUFFIXES, Text, read_texts, to_result
-from ..pipeline import RelationExtractor
-from ..training.corpus import make_example
+from ..formats.results import to_jsonl
+from ..formats.texts import STANDARD_INPUT, SUFFIXES, read_texts
 from .options import GpuOption, ModelOption, ThresholdOption, load_pipeline
 
-BATCH_SIZE = 64
+RayOption = partial(Option, rich_help_panel="On Ray")
+FILES_HELP = 'Text files, .jsonl or .parquet files with "text" and an optional "id", folders, or - for standard input.'
 
 
 def extract(
-    paths: Annotated[
-        list[Path],
-        Argument(
-            metavar="FILE...",
-            help='Text files, .jsonl files of {"text", "id"} objects, folders of both, or - for standard input.',
-        ),
-    ],
+    paths: Annotated[list[Path], Argument(metavar="FILE...", help=FILES_HELP)],
     model: ModelOption = None,
     threshold: ThresholdOption = None,
-    n_process: Annotated[int, Option(min=1, help="How many processes to use.")] = 1,
-    docred: Annotated[
-        bool, Option("--docred", help="Read .spacy corpora with their entities, and print for DocRED's own scorer.")
-    ] = False,
+    jsonl: Annotated[bool, Option("--jsonl", help="Read JSON lines, whatever the name. For standard input.")] = False,
+    n_process: Annotated[
+        int | None, Option(min=1, help="How many processes. By default one, or one a core on Ray.")
+    ] = None,
     gpu_id: GpuOption = -1,
+    ray: Annotated[bool, RayOption("--ray", help="Run on Ray Data. The same command resumes a killed run.")] = False,
+    output: Annotated[Path | None, RayOption(metavar="DIR", help="The folder to write shards into.")] = None,
+    address: Annotated[str | None, RayOption(help="An existing cluster. By default, a local one is started.")] = None,
+    parquet: Annotated[bool, RayOption("--parquet", help="Write Parquet shards instead of JSON lines.")] = False,
+    shard_size: Annotated[int, RayOption(min=1, help="Documents a shard.")] = 256,
 ) -> None:
-    """Find the relations in texts, and print one line of JSON for each."""
-    files = [
-        file for path in paths for file in ([path] if path == STANDARD_INPUT or docred else find_files(path, SUFFIXES))
-    ]
-    nlp, extractor = load_pipeline(model, gpu_id, threshold)
-    if docred:
-        _print(_docred_predictions(files, nlp, extractor))
-        return
-    failures = 0
-
-    def texts() -> Iterator[tuple[str, Text]]:
-        nonlocal failures
-        for item in (item for file in files for item in read_texts(file)):
-            if isinstance(item, Text) and len(item.text) > nlp.max_length:
-                item = ValueError(f"{item.id}: {len(item.text):,} characters are over the limit of {nlp.max_length:,}.")
-            if isinstance(item, Text):
-                yield item.text, item
-            else:
-                failures += 1
-                tqdm.write(f"Error: {item}", file=sys.stderr)
-
-    results = nlp.pipe(texts(), as_tuples=True, batch_size=BATCH_SIZE, n_process=n_process)
-    for doc, source in tqdm(results, unit="doc", disable=sys.stdout.isatty() or None):
-        _print(to_result(source, read_annotation(doc, extractor.key) or Annotation()))
+    """Find the relations in texts, and print one line of JSON for each. Bad records are reported and skipped."""
+    files = [file for path in paths for file in ([path] if path == STANDARD_INPUT else find_files(path, SUFFIXES))]
+    if not ray:
+        if output or address or parquet:
+            raise ValueError("--output, --address and --parquet need --ray. To write one file, redirect the output.")
+        failures = _print_results(files, model, threshold, gpu_id, n_process or 1, jsonl=jsonl)
+    elif output is None or STANDARD_INPUT in files:
+        raise ValueError("--ray reads files, not standard input, and needs --output DIR.")
+    else:
+        folder = ShardFolder(output.resolve(), shard_size, parquet)
+        files = [file for file in files if not file.resolve().is_relative_to(folder.path)]
+        model = str(Path(model).resolve()) if model and Path(model).exists() else model
+        load_pipeline(model, -1, threshold)  # A wrong name fails here once, and not in every worker.
+        folder.claim(files, {"model": model, "threshold": threshold, "jsonl": jsonl})
+        load = partial(load_pipeline, model, min(gpu_id, 0), threshold)  # Ray shows each worker one GPU.
+        run_on_ray(files, folder, load, address=address, workers=n_process, gpu=gpu_id >= 0, jsonl=jsonl)
+        if failures := folder.gather_errors():
+            print(f"Error: {failures:,} bad records are listed in {output / 'errors.jsonl'}.", file=sys.stderr)
     if failures:
         raise Exit(1)
 
 
-def _docred_predictions(files: list[Path], nlp: Language, extractor: RelationExtractor) -> list[dict[str, Any]]:
-    references = (doc for file in files for doc in read_docbin(file, nlp.vocab))
-    docs = nlp.pipe(make_example(nlp, doc, gold_entities=True, key=extractor.key).predicted for doc in references)
-    return [
-        row for doc in docs for row in to_docred_predictions(doc, read_annotation(doc, extractor.key) or Annotation())
-    ]
+def _print_results(
+    files: list[Path], model: str | None, threshold: float | None, gpu_id: int, n_process: int, *, jsonl: bool
+) -> int:
+    """Returns the number of bad records."""
+    nlp, extractor = load_pipeline(model, gpu_id, threshold)
+    failures = 0
 
+    def report(error: str) -> None:
+        nonlocal failures
+        failures += 1
+        tqdm.write(f"Error: {error}", file=sys.stderr)
 
-def _print(data: Any) -> None:
-    sys.stdout.buffer.write(json.dumps(data, ensure_ascii=False).encode() + b"\n")
-    sys.stdout.buffer.flush()
+    items = (item for file in files for item in read_texts(file, jsonl=jsonl))
+    results = extract_texts(nlp, extractor.key, items, report, n_process)
+    for result in tqdm(results, unit="doc", disable=sys.stdout.isatty() or None):
+        sys.stdout.buffer.write(to_jsonl([result]))
+        sys.stdout.buffer.flush()
+    return failures

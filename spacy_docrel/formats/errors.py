@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
 
 
 @contextmanager
@@ -13,3 +15,11 @@ def located(place: object) -> Iterator[None]:
         raise ValueError(f"{place}: this is not UTF-8 text ({error}). Save it as UTF-8.") from error
     except (ValueError, TypeError, EOFError) as error:
         raise ValueError(f"{place}: {error}") from error
+
+
+def require(module: str, *, extra: str) -> ModuleType:
+    """Import an optional dependency."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise ImportError(f'This needs {module}. In a clone of spacy_docrel, run: pip install ".[{extra}]"') from error

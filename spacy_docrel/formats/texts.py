@@ -1,4 +1,4 @@
-"""Plain documents in, and one JSON object of results out for each."""
+"""Plain documents to extract from. A record that cannot be read is yielded as its error, so the others are not lost."""
 
 import json
 import sys
@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..annotations import Annotation
-from .errors import located
+from .errors import located, require
 
-SUFFIXES = (".txt", ".jsonl")
+COLLECTIONS = (".jsonl", ".parquet")
+SUFFIXES = (".txt", *COLLECTIONS)
 STANDARD_INPUT = Path("-")
 
 
@@ -18,63 +18,34 @@ class Text(NamedTuple):
     text: str
 
 
-def read_texts(path: Path) -> Iterator[Text | ValueError]:
-    """A .jsonl file has a document a line; any other file, and standard input, is one document.
-
-    A record that cannot be read is yielded as its error, so that the others are not lost.
-    """
-    if path.suffix.lower() == ".jsonl":
-        with path.open("rb") as lines:
-            yield from _read_lines(lines, path)
-        return
+def read_texts(path: Path, *, jsonl: bool = False) -> Iterator[Text | ValueError]:
+    """A .jsonl or .parquet file has a document a row. Anything else is one document, unless `jsonl` is set."""
     try:
-        with located(path):
-            content = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
-            text = content.decode("utf-8-sig").replace("\r\n", "\n")
-        yield Text(str(path), text)
-    except ValueError as error:
-        yield error
+        with located(path), sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb") as file:
+            if path.suffix.lower() == ".parquet":
+                table = require("pyarrow.parquet", extra="parquet").ParquetFile(file)
+                columns = [name for name in table.schema_arrow.names if name in ("id", "text")]
+                rows = (row for batch in table.iter_batches(1024, columns=columns) for row in batch.to_pylist())
+                yield from _read_records(rows, path, "row")
+            elif jsonl or path.suffix.lower() == ".jsonl":
+                yield from _read_records(file, path, "line")
+            else:
+                yield Text(str(path), file.read().decode("utf-8-sig").replace("\r\n", "\n"))
+    except (ValueError, OSError) as error:
+        yield ValueError(str(error))
 
 
-def _read_lines(lines: Iterable[bytes], path: Path) -> Iterator[Text | ValueError]:
-    for number, line in enumerate(lines, start=1):
+def _read_records(rows: Iterable[bytes | dict[str, Any]], path: Path, unit: str) -> Iterator[Text | ValueError]:
+    for number, row in enumerate(rows, start=1):
         try:
-            with located(f"{path}, line {number}"):
-                if not (content := line.decode("utf-8-sig").strip()):
+            with located(f"{path}, {unit} {number}"):
+                if isinstance(row, bytes) and not row.decode("utf-8-sig").strip():
                     continue
-                record = json.loads(content)
+                record = json.loads(row) if isinstance(row, bytes) else row
                 if not isinstance(record, dict) or not isinstance(record["text"], str):
-                    raise ValueError('a line is one JSON object whose "text" is a string.')
-                json.dumps(record, ensure_ascii=False).encode()  # JSON can spell half a surrogate pair; text cannot.
-            yield Text(record.get("id", f"{path}:{number}"), record["text"])
+                    raise ValueError('a record is an object whose "text" is a string.')
+                text = Text(f"{path}:{number}" if record.get("id") is None else record["id"], record["text"])
+                json.dumps(text, ensure_ascii=False).encode()  # Fails on what could not be written back.
+            yield text
         except ValueError as error:
             yield error
-
-
-def to_result(source: Text, annotation: Annotation) -> dict[str, Any]:
-    text, entities = source.text, annotation.entities
-    return {
-        "id": source.id,
-        "entities": [
-            {
-                "text": entity.name,
-                "label": entity.label,
-                "kb_id": entity.kb_id,
-                "mentions": [{"text": text[m.start : m.end], "start": m.start, "end": m.end} for m in entity.mentions],
-            }
-            for entity in entities
-        ],
-        "relations": [
-            {
-                "head": entities[fact.head].name,
-                "label": fact.label,
-                "kb_id": fact.kb_id,
-                "tail": entities[fact.tail].name,
-                "score": fact.score,
-                "evidence": [{"text": text[start:end], "start": start, "end": end} for start, end in fact.evidence],
-                "head_index": fact.head,
-                "tail_index": fact.tail,
-            }
-            for fact in annotation.facts or ()
-        ],
-    }

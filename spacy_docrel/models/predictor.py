@@ -23,6 +23,7 @@ from .encoders import Transformer
 from .network import RelationNetwork, collate
 from .weights import Weights
 
+TAGGED_AT_ONCE, TAGGER_MARGIN = 2048, 64
 PROGRAM_VERSION = 1
 """Raise this when the compiled methods change what they take or give. Saved programs are then made anew."""
 
@@ -73,9 +74,14 @@ class Predictor:
                 "This model has no mention tagger, so it needs entities on the Doc. Put an entity recogniser "
                 "before it, assign doc._.doc_entities, or train it with `tagger = true`."
             )
-        outputs = zip(*(self.tagger(words) for words in states if len(words)), strict=True)
+        parts = []
+        for words in states:
+            for start in range(0, len(words), TAGGED_AT_ONCE):
+                lead = min(start, TAGGER_MARGIN)
+                logits = self.tagger(words[start - lead : start + TAGGED_AT_ONCE + TAGGER_MARGIN])
+                parts.append([part[lead : lead + TAGGED_AT_ONCE] for part in logits])
         lengths = [len(words) for words in states]
-        return list(map(decode_mentions, *(_to_arrays(torch.cat(logits), lengths) for logits in outputs)))
+        return list(map(decode_mentions, *(_to_arrays(torch.cat(x), lengths) for x in zip(*parts, strict=True))))
 
     @torch.no_grad()
     def score(self, states: Sequence[Tensor], windows: Sequence[Window], floor: float) -> list[WindowScores]:

@@ -43,7 +43,7 @@ class NetworkShim(Shim):
     def schema(self) -> Schema | None:
         """None while there are no weights."""
         source = self._model or self._loaded
-        return source and source.schema
+        return None if source is None else source.schema
 
     @property
     def network(self) -> RelationNetwork:

@@ -123,7 +123,7 @@ def _moved(annotation: Annotation, move: Callable[[int, int], Offsets]) -> Annot
     return replace(
         annotation,
         entities=tuple(
-            entity._replace(mentions=tuple(Mention(*move(m.start, m.end), *m[2:]) for m in entity.mentions))
+            entity._replace(mentions=tuple(Mention._make((*move(m.start, m.end), *m[2:])) for m in entity.mentions))
             for entity in annotation.entities
         ),
         facts=annotation.facts

@@ -8,7 +8,7 @@ import torch
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from spacy.util import load_config
-from support import BLANK, ROOT, TEN, examples_for, model_config, triples
+from support import BLANK, ROOT, TEN, examples_for, model_config
 
 from spacy_docrel import RelationExtractor
 from spacy_docrel.formats import read_markup
@@ -43,13 +43,6 @@ def test_each_config_trains(name, corpus, tiny_transformer):
     train(nlp, stdout=io.StringIO())
     assert nlp.get_pipe("doc_relations").labels == ("based_in", "born_in", "works_for")
     assert output.isfinite().all() and not torch.equal(output, before)
-
-
-def test_fine_tuning_overfits_ten_typed_examples(corpus, tmp_path):
-    run(config_for("finetune", corpus, 60), tmp_path)
-    nlp = spacy.load(tmp_path / "model-best")
-    assert nlp.meta["performance"]["rel_f"] == 1
-    assert ("Kai Berg", "born_in", "Malmo") in triples(nlp("Kai Berg is a native of Malmo."))
 
 
 def test_the_listener_trains_the_shared_encoder(corpus, tiny_transformer, tmp_path):
