@@ -4,12 +4,10 @@ import json
 import shutil
 import zipfile
 
-import pytest
 from support import ROOT, TEN, run_python
 
 
 def test_train_evaluate_and_package(tmp_path):
-    pytest.importorskip("build")
     shutil.copy(ROOT / "project.yml", tmp_path)
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
     shutil.copy(TEN, tmp_path / "my data.txt")

@@ -1,23 +1,30 @@
 """The objects that users read from a Doc and assign to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Self
 
 from spacy.tokens import Doc, Span
 
 from .names import commonest, fullest_name
-from .records import Annotation, EntityRecord
+from .records import Annotation, EntityRecord, Mention
 
 
-@dataclass(frozen=True, repr=False)
 class Entity:
-    """A thing that a text talks about, with all its mentions in text order."""
+    """A thing that a text talks about."""
 
-    text: str
-    label: str = ""
-    mentions: tuple[Span, ...] = ()
-    kb_id: str = ""
+    def __init__(self, text: str, label: str = "", mentions: Iterable[Span] = (), kb_id: str = "") -> None:
+        self.text = text
+        """Its fullest name."""
+        self.label = label
+        self.kb_id = kb_id
+        self._mentions = mentions
+
+    @cached_property
+    def mentions(self) -> tuple[Span, ...]:
+        """In text order. They are made on first use, so that looking an entity up costs nothing."""
+        return tuple(self._mentions)
 
     @classmethod
     def from_mentions(cls, mentions: Iterable[Span]) -> Self:
@@ -29,6 +36,15 @@ class Entity:
             spans,
             commonest(span.kb_id_ for span in spans),
         )
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Entity):
+            return NotImplemented
+        same_names = (self.text, self.label, self.kb_id) == (other.text, other.label, other.kb_id)
+        return same_names and (self._mentions == other._mentions or self.mentions == other.mentions)
+
+    def __hash__(self) -> int:
+        return hash((self.text, self.label, self.kb_id))
 
     def __str__(self) -> str:
         return self.text
@@ -96,9 +112,17 @@ def span_at(doc: Doc, start: int, end: int, label: str = "") -> Span:
     return span
 
 
+@dataclass(frozen=True)
+class _Spans:
+    doc: Doc
+    mentions: tuple[Mention, ...]
+
+    def __iter__(self) -> Iterator[Span]:
+        return (span_at(self.doc, m.start, m.end, m.label) for m in self.mentions)
+
+
 def view_entity(doc: Doc, record: EntityRecord) -> Entity:
-    mentions = tuple(span_at(doc, m.start, m.end, m.label) for m in record.mentions)
-    return Entity(record.name, record.label, mentions, record.kb_id)
+    return Entity(record.name, record.label, _Spans(doc, record.mentions), record.kb_id)
 
 
 def view_relations(doc: Doc, annotation: Annotation) -> Relations:

@@ -1,5 +1,6 @@
 import sys
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated
 
@@ -38,6 +39,8 @@ def extract(
     if not ray:
         if output or address or parquet:
             raise ValueError("--output, --address and --parquet need --ray. To write one file, redirect the output.")
+        if gpu_id >= 0 and (n_process or 1) > 1:
+            raise ValueError("Forked processes cannot share a GPU. Drop --n-process, or use --ray for several GPUs.")
         failures = _print_results(files, model, threshold, gpu_id, n_process or 1, jsonl=jsonl)
     elif output is None or STANDARD_INPUT in files:
         raise ValueError("--ray reads files, not standard input, and needs --output DIR.")
@@ -45,8 +48,9 @@ def extract(
         folder = ShardFolder(output.resolve(), shard_size, parquet)
         files = [file for file in files if not file.resolve().is_relative_to(folder.path)]
         model = str(Path(model).resolve()) if model and Path(model).exists() else model
-        load_pipeline(model, -1, threshold)  # A wrong name fails here once, and not in every worker.
-        folder.claim(files, {"model": model, "threshold": threshold, "jsonl": jsonl})
+        _, extractor = load_pipeline(model, -1, threshold)
+        weights = sha256(extractor.to_bytes(exclude=["vocab"])).hexdigest()
+        folder.claim(files, {"model": model, "weights": weights, "threshold": threshold, "jsonl": jsonl})
         load = partial(load_pipeline, model, min(gpu_id, 0), threshold)  # Ray shows each worker one GPU.
         run_on_ray(files, folder, load, address=address, workers=n_process, gpu=gpu_id >= 0, jsonl=jsonl)
         if failures := folder.gather_errors():

@@ -46,9 +46,10 @@ def run_on_ray(
     if address is None:
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     ray, data = require("ray", extra="ray"), require("ray.data", extra="ray")
-    sources = folder.sources(files)
+    sources, home = folder.sources(files), Path.cwd()
 
     def read(batch: dict[str, np.ndarray]) -> Iterator[dict[str, list[bytes]]]:
+        os.chdir(home)  # The paths stay as they were typed, since they become ids.
         for number in batch["item"].tolist():
             for shard in folder.unfinished(number, sources[number], jsonl=jsonl):
                 yield {"shard": [pickle.dumps(shard)]}

@@ -13,9 +13,9 @@ from spacy.util import minibatch
 
 from ..formats.files import write_atomically, write_json
 from ..formats.results import Result, to_jsonl, to_parquet
-from ..formats.texts import COLLECTIONS, Text, read_texts
+from ..formats.texts import COLLECTIONS, Item, read_texts
 
-Shard = tuple[str, list[Text | ValueError]]
+Shard = tuple[str, list[Item]]
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,9 @@ class ShardFolder:
         items = (item for file in source for item in read_texts(file, jsonl=jsonl))
         for part, batch in enumerate(minibatch(items, self.shard_size)):
             name = f"part-{number:05}-{part:06}.{'parquet' if self.parquet else 'jsonl'}"
+            for item in batch:
+                if isinstance(item, OSError):
+                    raise item  # The fault is the file system's and may pass, so this shard must stay undone.
             if not (self.path / name).exists():
                 yield name, batch
 

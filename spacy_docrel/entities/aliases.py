@@ -91,9 +91,12 @@ class AliasJoiner:
             return False
         if form is Form.ACRONYM:
             return short.is_acronym
-        if short.kind == long.kind == "PER" or (form is Form.CERTAIN and short.kind == "ORG"):
+        is_person = short.kind == long.kind == "PER"
+        if (short.key, long.key) in self.distinct and not (is_person and len(short.key) == 1):
+            return False
+        if is_person or (form is Form.CERTAIN and short.kind == "ORG"):
             return True
-        if (short.key, long.key) in self.distinct or full > index:
+        if full > index:
             return False
         # Recognisers often mistype a bare name. But "Boston" is not short for "Boston Dynamics".
         return long.kind == "PER" or short.kind != "LOC"

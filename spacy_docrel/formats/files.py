@@ -6,13 +6,14 @@ from typing import Any
 
 
 def find_files(path: Path, suffixes: Iterable[str]) -> list[Path]:
-    """A file itself, or the files under a folder that have one of the suffixes."""
+    """A file itself, or the files under a folder that are not hidden and have one of the suffixes."""
     if not path.exists():
         raise FileNotFoundError(f"{path} does not exist.")
     if not path.is_dir():
         return [path]
     wanted = sorted(suffixes)
-    found = sorted(file for file in path.rglob("*") if file.suffix.lower() in wanted and not file.name.startswith("."))
+    visible = (file for file in path.rglob("*") if not any(part[0] == "." for part in file.relative_to(path).parts))
+    found = sorted(file for file in visible if file.suffix.lower() in wanted and file.is_file())
     if not found:
         raise FileNotFoundError(f"{path} holds no {' or '.join(wanted)} file.")
     return found

@@ -18,7 +18,10 @@ class Text(NamedTuple):
     text: str
 
 
-def read_texts(path: Path, *, jsonl: bool = False) -> Iterator[Text | ValueError]:
+Item = Text | ValueError | OSError
+
+
+def read_texts(path: Path, *, jsonl: bool = False) -> Iterator[Item]:
     """A .jsonl or .parquet file has a document a row. Anything else is one document, unless `jsonl` is set."""
     try:
         with located(path), sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb") as file:
@@ -32,10 +35,10 @@ def read_texts(path: Path, *, jsonl: bool = False) -> Iterator[Text | ValueError
             else:
                 yield Text(str(path), file.read().decode("utf-8-sig").replace("\r\n", "\n"))
     except (ValueError, OSError) as error:
-        yield ValueError(str(error))
+        yield error
 
 
-def _read_records(rows: Iterable[bytes | dict[str, Any]], path: Path, unit: str) -> Iterator[Text | ValueError]:
+def _read_records(rows: Iterable[bytes | dict[str, Any]], path: Path, unit: str) -> Iterator[Item]:
     for number, row in enumerate(rows, start=1):
         try:
             with located(f"{path}, {unit} {number}"):
@@ -44,8 +47,15 @@ def _read_records(rows: Iterable[bytes | dict[str, Any]], path: Path, unit: str)
                 record = json.loads(row) if isinstance(row, bytes) else row
                 if not isinstance(record, dict) or not isinstance(record["text"], str):
                     raise ValueError('a record is an object whose "text" is a string.')
-                text = Text(f"{path}:{number}" if record.get("id") is None else record["id"], record["text"])
+                text = Text(_plain_id(record.get("id"), f"{path}:{number}"), record["text"])
                 json.dumps(text, ensure_ascii=False).encode()  # Fails on what could not be written back.
             yield text
         except ValueError as error:
             yield error
+
+
+def _plain_id(value: Any, default: str) -> Any:
+    """Parquet has types, such as bytes and timestamps, that JSON lacks."""
+    if value is None or isinstance(value, bytes):
+        return default if value is None else value.hex()
+    return value if isinstance(value, str | int | float | list | dict) else str(value)

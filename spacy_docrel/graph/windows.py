@@ -44,6 +44,11 @@ class Window:
     mention_named: NDArray[np.bool_]
     entity_type: Ints
 
+    @property
+    def cost(self) -> int:
+        """Pairs of mentions and sentences, which no architecture's graph outgrows."""
+        return (len(self.mention_start) + len(self.sentences)) ** 2
+
 
 def cut_windows(
     words: Words, entities: Sequence[EntityRecord], type_id: Callable[[str], int], limits: WindowLimits

@@ -24,27 +24,21 @@ class EdgeWalk(nn.Module):
 
         Returns the edges, updated only where `wanted`, and which edges exist now.
         """
-        size = exists.shape[1]
         joined = without_loops(linked(exists, exists.mT))
-        window, start, end = (joined & wanted).nonzero().unbind(1)
-        middles = exists[window, start] & exists.mT[window, end]
-        target, middle = middles.nonzero().unbind(1)
-        first = (window * size + start)[target] * size + middle
-        second = (window[target] * size + middle) * size + end[target]
-
-        rows = edges.flatten(0, 2)
-        projected = self.linear(rows)
-        sums = rows.new_zeros(len(window), rows.shape[1])
-        for chunk in torch.stack([first, second, target]).split(self.chunk, dim=1):
-            sums = sums + checkpoint(_merge, projected, rows, chunk, len(sums), use_reentrant=False)
-        if self.average:
-            sums = sums / middles.sum(1, keepdim=True)
+        pairs = (joined & wanted).nonzero()
+        projected = self.linear(edges)
+        chunks = pairs.split(max(1, self.chunk // exists.shape[1]))
+        sums = torch.cat([checkpoint(self._merge, projected, edges, exists, c, use_reentrant=False) for c in chunks])
+        window, start, end = pairs.unbind(1)
         updated = self.beta * edges[window, start, end] + (1 - self.beta) * sums
         return edges.index_put((window, start, end), updated), exists | joined
 
-
-def _merge(projected: Tensor, edges: Tensor, triples: Tensor, count: int) -> Tensor:
-    """triples: (3, triple), the rows of the two edges and of the sum that they go to. Returns (count, width)."""
-    first, second, target = triples
-    merged = (projected.index_select(0, first) * edges.index_select(0, second)).sigmoid()
-    return merged.new_zeros(count, merged.shape[1]).index_add(0, target, merged)
+    def _merge(self, projected: Tensor, edges: Tensor, exists: Tensor, pairs: Tensor) -> Tensor:
+        """pairs: (pair, 3), rows of (window, i, j). Returns the sum over k for each: (pair, width)."""
+        size, (window, start, end) = exists.shape[1], pairs.unbind(1)
+        middles = exists[window, start] & exists.mT[window, end]
+        pair, middle = middles.nonzero().unbind(1)
+        first = projected.flatten(0, 2).index_select(0, (window * size + start)[pair] * size + middle)
+        second = edges.flatten(0, 2).index_select(0, (window[pair] * size + middle) * size + end[pair])
+        sums = first.new_zeros(len(pairs), first.shape[1]).index_add(0, pair, (first * second).sigmoid())
+        return sums / middles.sum(1, keepdim=True) if self.average else sums

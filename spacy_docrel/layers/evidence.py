@@ -12,8 +12,9 @@ ROLES = 5
 class EvidenceScorer(nn.Module):
     """Scores each sentence as evidence for each pair, under any architecture.
 
-    Where the two entities are mentioned says most, so that is the main input. The pair's vector, the
-    sentence's words, and the architecture's own sentence weights (if it has any) refine it.
+    It starts from a rule, which stands if no evidence is ever labelled: the sentences that the two entities
+    share, or else each one's first. It learns to correct that from where they are mentioned, the pair's
+    vector, the sentence's words, and the architecture's own sentence weights if it has any.
     """
 
     def __init__(self, word_width: int, pair_width: int, *, width: int = 48) -> None:
@@ -23,6 +24,8 @@ class EvidenceScorer(nn.Module):
         self.sentence = nn.Linear(word_width, 2 * width)
         self.pair = nn.Linear(pair_width, width)
         self.output = nn.Sequential(nn.Linear(width + 2, width), nn.GELU(), nn.Linear(width, 1))
+        for parameter in self.output[-1].parameters():
+            nn.init.normal_(parameter, std=0.01)
 
     def forward(
         self, words: Tensor, graph: DocumentGraph, pairs: Pairs, vectors: Tensor, weights: Tensor | None
@@ -45,7 +48,10 @@ class EvidenceScorer(nn.Module):
             weights = torch.ones_like(hidden[..., 0])
         cues = torch.stack([4 * weights, (weights + 1e-3).log()], dim=-1)
         logits = self.output(torch.cat([nn.functional.gelu(hidden), cues], dim=-1))[..., 0]
-        return logits.masked_fill(~graph.sentence_mask[pairs.window], NEVER)
+        first = ((seen == 1) & present).long()
+        introduces = (first[pairs.window, pairs.head] + first[pairs.window, pairs.tail]).clamp(max=1)
+        rule = torch.where(shared.sum(-1, keepdim=True) > 0, shared, introduces)
+        return (logits + 2 * rule - 1).masked_fill(~graph.sentence_mask[pairs.window], NEVER)
 
 
 def evidence_loss(logits: Tensor, weights: Tensor | None, gold: Tensor) -> Tensor:

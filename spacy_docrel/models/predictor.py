@@ -25,7 +25,7 @@ from .weights import Weights
 
 TAGGED_AT_ONCE, TAGGER_MARGIN = 2048, 64
 PROGRAM_VERSION = 1
-"""Raise this when the compiled methods change what they take or give. Saved programs are then made anew."""
+"""Raise this whenever a compiled method changes what it computes. Saved programs are then made anew."""
 
 
 class WindowScores(NamedTuple):

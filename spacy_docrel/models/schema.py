@@ -35,8 +35,14 @@ class Schema:
         return {"labels": dict(zip(self.labels, self.kb_ids, strict=True)), "types": list(self.types)}
 
     def with_labels(self, labels: Iterable[str]) -> "Schema":
-        new = tuple(label for label in labels if label not in self.labels)
+        new = tuple(label for label in dict.fromkeys(labels) if label not in self.labels)
         return Schema(self.labels + new, self.kb_ids + ("",) * len(new), self.types)
+
+    def with_ids_of(self, other: "Schema") -> "Schema":
+        """A label that has no knowledge-base id takes that of its namesake."""
+        theirs = other.to_data()["labels"]
+        kb_ids = (kb_id or theirs.get(label, "") for label, kb_id in zip(self.labels, self.kb_ids, strict=True))
+        return Schema(self.labels, tuple(kb_ids), self.types)
 
     def label_id(self, label: str) -> int:
         """The index of a label, which may be given by its knowledge-base id."""

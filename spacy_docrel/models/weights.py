@@ -2,7 +2,6 @@
 
 import json
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -81,24 +80,20 @@ class Weights:
 
 def inherit(parent: RelationNetwork, blueprint: Blueprint, schema: Schema) -> RelationNetwork:
     """A network for `schema` with the parent's weights. Only the rows of new labels and types start afresh."""
-    child = RelationNetwork(blueprint, schema, parent.encoder.assets())
-    old, new = parent.state_dict(), child.state_dict()
-    for name, tensor in new.items():
+    known = parent.schema
+    child = RelationNetwork(blueprint, schema.with_ids_of(known), parent.encoder.assets())
+    # The child's row, and the parent's that it copies. "PERSON" inherits from "PER".
+    labels = {i: 1 + known.labels.index(x) for i, x in enumerate(schema.labels, start=1) if x in known.labels}
+    types = {i: known.type_id(x) for i, x in enumerate(schema.types, start=1) if known.type_id(x)}
+    old = parent.state_dict()
+    for name, tensor in child.state_dict().items():
         layer = child.get_submodule(name.rpartition(".")[0])
-        if isinstance(layer, LabelOutput):
-            _copy_rows(old[name], parent.schema.labels, tensor, schema.labels)
-        elif isinstance(layer, TypeEmbedding | TypeOutput):
-            _copy_rows(old[name], parent.schema.types, tensor, schema.types)
+        if isinstance(layer, LabelOutput | TypeEmbedding | TypeOutput):
+            rows = {0: 0} | (labels if isinstance(layer, LabelOutput) else types)
+            tensor[list(rows)] = old[name][list(rows.values())].to(tensor.device)
         else:
             tensor.copy_(old[name])
     return child
-
-
-def _copy_rows(old: Tensor, old_names: Sequence[str], new: Tensor, new_names: Sequence[str]) -> None:
-    new[0] = old[0]
-    for row, name in enumerate(new_names, start=1):
-        if name in old_names:
-            new[row] = old[1 + old_names.index(name)]
 
 
 def _to_tensor(data: dict[str, Any]) -> Tensor:

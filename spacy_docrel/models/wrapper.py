@@ -23,7 +23,7 @@ from .targets import Lesson
 Result = TypeVar("Result")
 
 TAGGER_WEIGHT = 0.5
-GPU_WORDS, GPU_PAIRS = 16_000, 32_000
+GPU_WORDS, GPU_PAIRS = 16_000, 128_000
 
 
 class RelationModel(Model[Sequence[Doc], list[Words]]):
@@ -64,7 +64,7 @@ class RelationModel(Model[Sequence[Doc], list[Words]]):
 
     def score(self, states: Sequence[Tensor], windows: Sequence[Window], floor: float) -> list[WindowScores]:
         """The pairs that have a margin of at least `floor`. `states` holds each window's whole document."""
-        groups = self._groups([len(window.entities) ** 2 for window in windows], GPU_PAIRS)
+        groups = self._groups([window.cost for window in windows], GPU_PAIRS)
         score = self.shim.predictor.score
         return _ungroup(groups, [score([states[i] for i in g], [windows[i] for i in g], floor) for g in groups])
 
@@ -86,7 +86,7 @@ class RelationModel(Model[Sequence[Doc], list[Words]]):
             windows = [(states, targets) for states, lesson in encoded for targets in lesson.windows]
             losses = [
                 network.pair_loss([windows[i][0] for i in part], [windows[i][1] for i in part]) / pair_count
-                for part in self._groups([len(targets.window.entities) ** 2 for _, targets in windows], GPU_PAIRS)
+                for part in self._groups([targets.window.cost for _, targets in windows], GPU_PAIRS)
             ]
             if network.tagger is not None:
                 weight = TAGGER_WEIGHT / word_count

@@ -3,7 +3,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import spacy
 import torch
@@ -29,7 +29,7 @@ from .decoding import Decoder
 from .extraction import Extraction
 
 DEFAULT_THRESHOLD = 0.5
-RANKING_THRESHOLD = 0.01
+RANKING_THRESHOLD = 0.001
 """Low enough to trace a precision-recall curve."""
 
 _loading = threading.Lock()
@@ -164,7 +164,7 @@ class RelationExtractor(TrainablePipe):
             self._golds(sample)
         golds = (read_gold(example, self.key) for example in get_examples())
         schema = Schema.from_annotations(filter(None, golds)) if labels is None else Schema.from_data(labels)
-        schema, self._added_labels = schema.with_labels(dict.fromkeys(self._added_labels)), []
+        schema, self._added_labels = schema.with_labels(self._added_labels), []
         if not schema.labels:
             raise ValueError("The training data has no relations in it, so there is nothing to learn.")
         self.model.initialize(X=[example.predicted for example in sample[:10]])
@@ -192,7 +192,7 @@ class RelationExtractor(TrainablePipe):
             return losses
         self._load_bundled()
         network = self.model.network
-        if self.schema != network.schema:
+        if self.labels != network.schema.labels:
             self.model.shim.network = inherit(network, self.model.shim.blueprint, self.schema)
         losses[self.name] += self.model.learn([example.predicted for example in examples], self._golds(examples))
         if sgd:
@@ -225,6 +225,14 @@ class RelationExtractor(TrainablePipe):
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self._load_bundled()
         super().to_disk(path, exclude=exclude)
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        self.cfg.clear()  # spaCy would keep what was tuned for the weights before.
+        return super().from_bytes(bytes_data, exclude=exclude)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        self.cfg.clear()
+        return super().from_disk(path, exclude=exclude)
 
     def _extraction(self, threshold: float) -> Extraction:
         self._load_bundled()

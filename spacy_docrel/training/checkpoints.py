@@ -3,6 +3,7 @@
 import hashlib
 import io
 import logging
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,14 @@ from spacy.util import registry
 from ..formats.files import write_atomically
 from ..pipeline import RelationExtractor
 
+STATE, BEST = "state.pt", "model-best"
+
 logger = logging.getLogger("spacy")
 
 
 @registry.callbacks("spacy_docrel.Checkpoint.v1")
 def make_checkpoint(folder: Path | None, *, every: int = 200) -> Callable[[Language, dict[str, Any]], None]:
-    """For `[training.before_update]`. Does nothing without a folder."""
+    """For `[training.before_update]`. `folder` is the run's output folder; without one this does nothing."""
     return Checkpoint(Path(folder), every) if folder else lambda nlp, info: None
 
 
@@ -40,17 +43,33 @@ class Checkpoint:
     def __call__(self, nlp: Language, info: dict[str, Any]) -> None:
         step = info["step"]
         if step == 0:
-            training = nlp.config.interpolate()["training"]
-            self.path = self.folder / f"{_fingerprint(nlp)}.checkpoint"
-            self.last_step = training["max_steps"]
-            if self.path.exists():
-                self._restore(nlp, training["patience"])
+            self._begin(nlp)
+        elif step == self.resume_at:
+            self._restore(nlp)
         for extractor in _extractors(nlp).values():
             extractor.paused = step < self.resume_at
         if step and step == self.last_step:
-            self.path.unlink(missing_ok=True)
+            shutil.rmtree(self.path, ignore_errors=True)
         elif step > self.resume_at and step % self.every == 0:
             self._save(nlp, step)
+
+    def _begin(self, nlp: Language) -> None:
+        training = nlp.config.interpolate()["training"]
+        self.path, self.last_step = self.folder / f"checkpoint-{_fingerprint(nlp)}", training["max_steps"]
+        if not (self.path / STATE).exists():
+            return
+        self.resume_at = self._read()["step"]
+        if 0 < training["patience"] <= self.resume_at:
+            raise ValueError(
+                f"Passing through the {self.resume_at} finished steps would use up a patience of "
+                f"{training['patience']}. Resume with --training.patience 0."
+            )
+        logger.warning("Resuming from %s. Steps before %d are passed over.", self.path, self.resume_at)
+        self._restore(nlp)
+        # spaCy has just deleted model-best. With those weights in place, its first evaluation writes it again.
+        for name, pipe in _trainable(nlp).items():
+            if (self.path / BEST / name).exists():
+                pipe.from_disk(self.path / BEST / name, exclude=["vocab"])
 
     def _save(self, nlp: Language, step: int) -> None:
         weights = {
@@ -60,21 +79,19 @@ class Checkpoint:
         adam = {name: extractor.model.shim.adam.state_dict() for name, extractor in _extractors(nlp).items()}
         buffer = io.BytesIO()
         torch.save({"step": step, "weights": weights, "adam": adam}, buffer)
-        write_atomically(self.path, buffer.getvalue())
+        write_atomically(self.path / STATE, buffer.getvalue())
+        for file in filter(Path.is_file, (self.folder / BEST).rglob("*")):
+            write_atomically(self.path / file.relative_to(self.folder), file.read_bytes())
 
-    def _restore(self, nlp: Language, patience: int) -> None:
-        state = torch.load(self.path, map_location="cpu", weights_only=True)
-        self.resume_at = state["step"]
-        if 0 < patience <= self.resume_at:
-            raise ValueError(
-                f"Passing through the {self.resume_at} finished steps would use up a patience of {patience}. "
-                "Resume with --training.patience 0."
-            )
+    def _restore(self, nlp: Language) -> None:
+        state = self._read()
         for name, pipe in _trainable(nlp).items():
             pipe.from_bytes(state["weights"][name].numpy().tobytes(), exclude=["vocab"])
         for name, extractor in _extractors(nlp).items():
             extractor.model.shim.adam.load_state_dict(state["adam"][name])
-        logger.warning("Resuming from %s. Steps before %d are passed over.", self.path, self.resume_at)
+
+    def _read(self) -> dict[str, Any]:
+        return torch.load(self.path / STATE, map_location="cpu", weights_only=True)
 
 
 def _trainable(nlp: Language) -> dict[str, TrainablePipe]:

@@ -3,12 +3,15 @@ import sys
 
 import pytest
 import spacy
+from spacy.language import Language
 from support import ROOT, TEN
 from typer.testing import CliRunner
 
 from spacy_docrel.annotations import read_annotation
 from spacy_docrel.cli import app, main
+from spacy_docrel.corpora import extract_texts
 from spacy_docrel.formats import read_docbin
+from spacy_docrel.formats.texts import Text
 
 SMALL = ROOT / "tests/data/format_1/pipeline"
 BORN = "Elena Varsany was born in Budapest."
@@ -33,6 +36,8 @@ def corpus(tmp_path):
 def test_extract_locates_every_fact(tmp_path):
     text = "Zoë says:\r\n" + BORN
     (tmp_path / "a.txt").write_bytes(text.encode("utf-8-sig"))
+    (tmp_path / ".hidden").mkdir()
+    (tmp_path / ".hidden/copy.txt").write_text(BORN)
     (tmp_path / "b.jsonl").write_text(json.dumps({"id": 7, "text": BORN}) + "\n\n" + json.dumps({"text": ""}))
     first, second, third = rows(run("extract", tmp_path))
     assert (first["id"], second["id"], third["id"]) == (str(tmp_path / "a.txt"), 7, f"{tmp_path}/b.jsonl:3")
@@ -69,6 +74,20 @@ def test_a_bad_record_is_named_and_loses_no_other(tmp_path):
         "over the limit",
     ):
         assert message in result.stderr
+
+
+def test_a_document_that_fails_in_the_pipeline_loses_no_other():
+    @Language.component("fussy")
+    def fussy(doc):
+        if "Two" in doc.text:
+            raise ValueError("No twos.")
+        return doc
+
+    nlp, errors = spacy.blank("en"), []
+    nlp.add_pipe("fussy")
+    texts = [Text(i, text) for i, text in enumerate(["One.", "Two.", "Three."])]
+    assert [result["id"] for result in extract_texts(nlp, "doc", texts, errors.append)] == [0, 2]
+    assert errors == ["1: No twos."]
 
 
 def test_convert_writes_docred_and_reads_it_back(corpus, tmp_path):

@@ -64,6 +64,13 @@ def test_names_side_by_side_differ():
     assert len(entities("Sony Music/ORG", "Sony/ORG", between=" belongs to ")) == 2
 
 
+@pytest.mark.parametrize(
+    "names", [["John Adams/PER", "John Quincy Adams/PER"], ["Acme Holdings/ORG", "Acme Holdings Ltd/ORG"]]
+)
+def test_a_full_name_is_not_short_for_the_one_beside_it(names):
+    assert len(entities(*names, between=" is the parent of ")) == 2
+
+
 def test_a_defined_short_name_joins():
     doc = with_ents(
         'Redfern Aggregates Corp. ("Redfern") grew.', ("Redfern Aggregates Corp.", "ORG"), ("Redfern", "ORG")

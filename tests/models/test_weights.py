@@ -32,7 +32,7 @@ def test_other_settings_and_newer_formats_are_refused(shim):
 def test_inherited_rows_follow_their_names(shim):
     parent = shim.network
     assert (parent.schema.labels, parent.schema.types) == (("based_in", "born_in", "works_for"), ("LOC", "ORG", "PER"))
-    child = inherit(parent, shim.blueprint, Schema(("works_for", "new"), ("", ""), ("PER",)))
+    child = inherit(parent, shim.blueprint, Schema(("works_for", "new"), ("", ""), ("PERSON",)))
     assert torch.equal(child.scorer.output.weight[:2], parent.scorer.output.weight[[0, 3]])
     assert torch.equal(child.scorer.type_embedding.weight, parent.scorer.type_embedding.weight[[0, 3]])
     assert torch.equal(child.scorer.value.weight, parent.scorer.value.weight)

@@ -41,6 +41,21 @@ def test_a_new_label_must_be_added(optimizer):
     for _ in range(60):
         nlp.update([example], sgd=optimizer)
     assert nlp.evaluate([example])["rel_per_type"] == {"quit": {"p": 1, "r": 1, "f": 1}}
+    assert pipe.from_bytes(pipe.to_bytes()).model.network.schema.labels == ("based_in", "born_in", "works_for", "quit")
+
+
+def test_loading_forgets_what_was_tuned_before():
+    pipe = small_pipeline()[1]
+    untuned = pipe.to_bytes()
+    pipe.cfg["threshold"] = 0.9
+    assert pipe.from_bytes(untuned).threshold == 0.5
+
+
+def test_evidence_is_sensible_without_training():
+    doc = marked("[Ada|a|PER] left.", "It rained.", "[Ben|b|PER] met [Cy|c|PER].", "[Ben|b|PER] left.")
+    [annotation] = small_pipeline()[1].predict([doc], threshold=0)
+    cited = {(fact.head, fact.tail): [doc.text[a:b] for a, b in fact.evidence] for fact in annotation.facts}
+    assert (cited[0, 1], cited[1, 2]) == (["Ada left.", "Ben met Cy."], ["Ben met Cy."])
 
 
 def test_training_copes_with_empty_and_differently_tokenised_documents(optimizer):

@@ -83,7 +83,28 @@ def test_an_interrupted_run_resumes_to_the_same_weights(corpus, tmp_path, monkey
     resumed = run(config("second")).get_pipe("doc_relations").model.network.state_dict()
     assert len(updates) == 8 + 7
     torch.testing.assert_close(resumed, uninterrupted)
-    assert not list(tmp_path.rglob("*.checkpoint"))
+    assert not list(tmp_path.rglob("checkpoint-*"))
+
+
+def test_resuming_keeps_the_best_model(corpus, tmp_path, monkeypatch):
+    settings = {"paths.checkpoints": str(tmp_path), "training.before_update.every": 4, "training.eval_frequency": 2}
+    config = config_for("hybrid", corpus, 10, **settings)
+    config["components"]["doc_relations"]["model"] = model_config()
+    seen = []
+
+    def score(self, examples, **options):
+        """The weights of the second evaluation are the best, and the fourth is interrupted."""
+        seen.append(self.model.network.scorer.output.weight.sum().item())
+        if len(seen) == 4:
+            raise MemoryError
+        return {"rel_f": float(seen[-1] in seen[1:2]), "rel_p": 0, "rel_r": 0, "rel_evidence_f": 0}
+
+    monkeypatch.setattr(RelationExtractor, "score", score)
+    with pytest.raises(MemoryError):
+        run(config, tmp_path)
+    run(config, tmp_path)
+    best = spacy.load(tmp_path / "model-best").get_pipe("doc_relations")
+    assert best.model.network.scorer.output.weight.sum().item() == seen[1] != seen[-1]
 
 
 def test_gold_preproc_fails_before_the_first_step(corpus):
