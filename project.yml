@@ -123,7 +123,7 @@ commands:
       - >-
         python -m spacy train configs/bundled.cfg --output training/bundled --gpu-id ${vars.gpu_id}
         --paths.checkpoints training/bundled --paths.partial data/completed.spacy
-        --paths.start_from training/pruned --system.seed 1
+        --paths.start_from training/pruned --system.seed 1 --training.optimizer.learn_rate.initial_rate 0.0007
     deps: [configs/bundled.cfg, training/pruned, data/completed.spacy, data/docred, data/written]
     outputs: [training/bundled/model-last]
 

@@ -55,10 +55,9 @@ class EvidenceScorer(nn.Module):
 
 
 def evidence_loss(logits: Tensor, weights: Tensor | None, gold: Tensor) -> Tensor:
-    """Summed over the pairs whose evidence is labelled. All arguments are (pair, sentence)."""
-    labelled = gold.any(-1)
-    gold = gold[labelled].float()
-    loss = nn.functional.binary_cross_entropy_with_logits(logits[labelled].float(), gold, reduction="sum")
+    """All arguments are (pair, sentence). Returns (pair,), which is 0 where the evidence is not labelled."""
+    counts = gold.sum(-1)
+    loss = nn.functional.binary_cross_entropy_with_logits(logits.float(), gold.float(), reduction="none").sum(-1)
     if weights is not None:
-        loss = loss - (gold / gold.sum(-1, keepdim=True) * (weights[labelled] + 1e-8).log()).sum()
-    return loss
+        loss = loss - (gold * (weights + 1e-8).log()).sum(-1) / counts.clamp(min=1)
+    return loss * (counts > 0)

@@ -13,7 +13,7 @@ MIN_NEGATIVES = 20
 
 class RelationLoss:
     def __call__(self, logits: Tensor, gold: Tensor) -> Tensor:
-        """logits: (pair, 1 + label). gold: (pair, label), from 0 to 1. Returns the sum over the pairs."""
+        """logits: (pair, 1 + label). gold: (pair, label), from 0 to 1. Returns (pair,)."""
         raise NotImplementedError
 
     def margins(self, logits: Tensor) -> Tensor:
@@ -24,19 +24,31 @@ class RelationLoss:
         """Which of a window's pairs to train on, given which have a relation."""
         return np.ones_like(related)
 
+    def weight(self, pair_count: int) -> float:
+        """How much each pair counts in a window that has so many."""
+        return 1.0
+
 
 @dataclass(frozen=True)
 class ThresholdLoss(RelationLoss):
-    """Each label competes with a threshold that the model predicts for the pair."""
+    """Each label competes with a threshold that the model predicts for the pair.
+
+    Pairs grow with the square of the entities, so long documents would drown out short ones.
+    `balance` goes from 0, where all pairs count alike, to 1, where all windows do.
+    """
 
     positive_weight: float = 2.0
+    balance: float = 0.33
 
     def __call__(self, logits: Tensor, gold: Tensor) -> Tensor:
         weight = logits.new_tensor(self.positive_weight)
-        return binary_cross_entropy_with_logits(self.margins(logits), gold, pos_weight=weight, reduction="sum")
+        return binary_cross_entropy_with_logits(self.margins(logits), gold, pos_weight=weight, reduction="none").sum(-1)
 
     def margins(self, logits: Tensor) -> Tensor:
         return logits[:, 1:] - logits[:, :1]
+
+    def weight(self, pair_count: int) -> float:
+        return pair_count**-self.balance
 
 
 @dataclass(frozen=True)
@@ -46,7 +58,7 @@ class SigmoidLoss(RelationLoss):
     negatives_per_positive: float | None = None
 
     def __call__(self, logits: Tensor, gold: Tensor) -> Tensor:
-        return binary_cross_entropy_with_logits(logits, _with_no_relation(gold), reduction="sum")
+        return binary_cross_entropy_with_logits(logits, _with_no_relation(gold), reduction="none").sum(-1)
 
     def margins(self, logits: Tensor) -> Tensor:
         return logits[:, 1:]
@@ -66,7 +78,7 @@ class SoftmaxLoss(RelationLoss):
 
     def __call__(self, logits: Tensor, gold: Tensor) -> Tensor:
         classes = _with_no_relation(gold)
-        return cross_entropy(logits, classes / classes.sum(-1, keepdim=True), reduction="sum")
+        return cross_entropy(logits, classes / classes.sum(-1, keepdim=True), reduction="none")
 
     def margins(self, logits: Tensor) -> Tensor:
         best, second = logits.topk(2).values.chunk(2, dim=-1)

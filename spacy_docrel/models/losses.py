@@ -6,8 +6,8 @@ from ..layers.losses import RelationLoss, SigmoidLoss, SoftmaxLoss, ThresholdLos
 
 
 @registry.losses("spacy_docrel.ThresholdLoss.v1")
-def make_threshold_loss(*, positive_weight: float = 2.0) -> RelationLoss:
-    return ThresholdLoss(positive_weight)
+def make_threshold_loss(*, positive_weight: float = 2.0, balance: float = 0.33) -> RelationLoss:
+    return ThresholdLoss(positive_weight, balance)
 
 
 @registry.losses("spacy_docrel.SigmoidLoss.v1")

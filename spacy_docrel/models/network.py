@@ -59,7 +59,7 @@ class RelationNetwork(nn.Module):
         return self.loss.margins(scores.logits), evidence
 
     def pair_loss(self, states: Sequence[Tensor], targets: Sequence[WindowTargets]) -> Tensor:
-        """The relation and evidence losses, summed over the pairs. `states` holds each window's whole document."""
+        """The relation and evidence losses, as a weighted sum over the pairs. `states` holds each window's whole document."""
         scores, evidence = self(*collate(states, [t.window for t in targets], [t.pairs for t in targets]))
 
         def join(arrays: Sequence[np.ndarray]) -> Tensor:
@@ -71,7 +71,8 @@ class RelationNetwork(nn.Module):
             logits = logits + partial * self.omissions(scores.vectors)
         cited = join([np.pad(t.evidence, ((0, 0), (0, evidence.shape[1] - t.evidence.shape[1]))) for t in targets])
         relations = self.loss(logits.float(), join([t.labels for t in targets]))
-        return relations + EVIDENCE_WEIGHT * evidence_loss(evidence, scores.sentence_weights, cited)
+        weights = join([np.full(len(t.pairs), t.weight, dtype=np.float32) for t in targets])
+        return weights @ (relations + EVIDENCE_WEIGHT * evidence_loss(evidence, scores.sentence_weights, cited))
 
 
 def collate(states: Sequence[Tensor], windows: Sequence[Window], pairs: Sequence[Ints]) -> list[Tensor]:

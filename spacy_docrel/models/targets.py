@@ -25,6 +25,8 @@ class WindowTargets:
     evidence: NDArray[np.bool_]
     """(pair, sentence); a row is all false where the evidence is not labelled."""
     complete: bool
+    weight: float
+    """Of each pair."""
 
 
 @dataclass(frozen=True)
@@ -81,4 +83,5 @@ def _targets(
     related = labels.max(-1) > 0
     known &= related | ~stated_elsewhere
     known[known] = loss.sample(related[known])
-    return WindowTargets(window, np.argwhere(known), labels[known], evidence[known], gold.complete)
+    pairs = np.argwhere(known)
+    return WindowTargets(window, pairs, labels[known], evidence[known], gold.complete, loss.weight(len(pairs) or 1))

@@ -77,7 +77,7 @@ class RelationModel(Model[Sequence[Doc], list[Words]]):
             for words, gold in zip(texts, golds, strict=True)
             if len(words)
         ]
-        pair_count = sum(len(targets.pairs) for lesson in lessons for targets in lesson.windows)
+        pair_count = sum(len(targets.pairs) * targets.weight for lesson in lessons for targets in lesson.windows)
         word_count = sum(len(lesson.words) for lesson in lessons)
 
         def backward(group: list[int]) -> float:

@@ -40,9 +40,10 @@ def make_augmenter(
             passage = edits.cut_sentences(passage, EXCERPT_SENTENCES)
         other = random.choice(earlier) if earlier and random.random() < join else None
         earlier.append(passage)
-        if other:
+        if other and not edits.share_names(passage, other):
             is_short = sum(token.opens_sentence for token in other.tokens) <= EXCERPT_SENTENCES
-            passage = edits.join_passages(other if is_short else edits.cut_sentences(other, 2), passage)
+            parts = [passage, other if is_short else edits.cut_sentences(other, EXCERPT_SENTENCES)]
+            passage = edits.join_passages(*random.sample(parts, 2))
         if random.random() < merge_countries:
             passage = edits.merge_countries(passage)
         passage = edits.confuse_types(swapper(passage), confuse_types)

@@ -101,15 +101,18 @@ def cut_sentences(passage: Passage, most: int) -> Passage:
     return passage.excerpt(bounds[first], bounds[first + length])
 
 
-def join_passages(first: Passage, second: Passage) -> Passage:
-    """Two texts as one, unless they seem to share more than places, dates and numbers, which then become one entity."""
+def share_names(first: Passage, second: Passage) -> bool:
+    """Whether two texts seem to have more in common than places, dates and numbers."""
 
     def names(passage: Passage) -> set[str]:
         entities = (e for e in passage.annotation.entities if kind_of(e.label) not in ("LOC", "TIME", "NUM"))
-        return {word for entity in entities for word in entity.name.split() if word.istitle()}
+        return {part for e in entities for part in (e.name.split() if kind_of(e.label) == "PER" else [e.name])}
 
-    if names(first) & names(second):
-        return second
+    return not names(first).isdisjoint(names(second))
+
+
+def join_passages(first: Passage, second: Passage) -> Passage:
+    """Two unrelated texts as one, in which a place, date or number that both name is one entity."""
     joined = first.followed_by(second)
     return joined.merged([(entity.name, entity.label) for entity in joined.annotation.entities])
 

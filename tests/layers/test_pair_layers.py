@@ -29,7 +29,7 @@ def test_shared_attention_is_symmetric_normalised_and_off_the_padding():
 def test_the_threshold_loss_ignores_a_shift_of_all_logits():
     logits, gold, loss = torch.randn(5, 4), (torch.rand(5, 3) < 0.3).float(), ThresholdLoss()
     torch.testing.assert_close(loss(logits + 3, gold), loss(logits, gold))
-    torch.testing.assert_close(loss(torch.zeros(1, 3), torch.tensor([[1.0, 0.0]])), torch.tensor(3 * math.log(2)))
+    torch.testing.assert_close(loss(torch.zeros(1, 3), torch.tensor([[1.0, 0.0]])), torch.tensor([3 * math.log(2)]))
 
 
 def test_softmax_margins_are_positive_for_the_best_label_only():
@@ -46,6 +46,6 @@ def test_negative_sampling_keeps_all_positives_and_at_least_twenty_negatives():
 
 def test_unlabelled_evidence_gives_no_push():
     logits, weights = torch.randn(2, 3, requires_grad=True), torch.rand(2, 3, requires_grad=True)
-    evidence_loss(logits, weights, torch.tensor([[False, False, False], [True, False, True]])).backward()
+    evidence_loss(logits, weights, torch.tensor([[False, False, False], [True, False, True]])).sum().backward()
     assert not logits.grad[0].any() and not weights.grad[0].any()
     assert logits.grad[1].sign().tolist() == [-1, 1, -1]

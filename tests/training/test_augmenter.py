@@ -68,7 +68,7 @@ def test_joined_texts_share_places_and_nothing_else():
     assert triples(doc) == {("Ada", "r", "Rome"), ("Ben", "s", "Rome")}
     assert len(doc._.doc_entities) == 3
     assert doc._.doc_relations[1].evidence[0].text == "Ben is in Rome."
-    assert edits.join_passages(first, first) == first
+    assert edits.share_names(first, first)
 
 
 def test_a_country_takes_over_its_adjectives_facts():
