@@ -1,5 +1,6 @@
 """Filling a folder of shards with Ray Data. Every machine must see the input and the output under the same paths."""
 
+import logging
 import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
@@ -59,6 +60,7 @@ def run_on_ray(
         available = int(ray.cluster_resources().get(resource, 0))
         if not 0 < (workers or available) <= available:
             raise ValueError(f"The cluster has {available} {resource}s, too few for {workers or 1} workers.")
+        logging.getLogger("ray.data").setLevel(logging.ERROR)
         context = data.DataContext.get_current()
         context.target_max_block_size = 1  # One shard a block, so that the workers share them evenly.
         context.enable_progress_bars = False

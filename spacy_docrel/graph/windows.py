@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from ..annotations import EntityRecord
 from ..text import Ints, Words
 
+LONG_SHARE = 0.5
+"""A document over the limits gets windows of this share of them. Wider ones add more false facts than true ones."""
 MAX_MENTIONS_AT_ONE_WORD = 64
 
 
@@ -66,10 +68,13 @@ def cut_windows(
     mentions_before = np.searchsorted(start, np.arange(len(words) + 1))
     _refuse_piles(words, np.diff(mentions_before))
 
+    fits = len(words) <= limits.words and len(entities) <= limits.entities
+    room = 1 if fits or limits.single_sentences else LONG_SHARE
+
     def fill(first: int, stop: int) -> float:
         """The share of a window that some words take up."""
         present = set(entity[mentions_before[first] : mentions_before[stop]].tolist())
-        return max((stop - first) / limits.words, len(present) / limits.entities)
+        return max((stop - first) / max(4, room * limits.words), len(present) / max(4, room * limits.entities))
 
     windows = []
     for first, stop in _ranges(words.sentence_bounds.tolist(), fill, limits.single_sentences):

@@ -1,5 +1,6 @@
 """How work is shared out: in padded batches on a GPU, and one document a thread on a CPU."""
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,6 +16,14 @@ Result = TypeVar("Result")
 
 LOOKAHEAD = 4
 """Items taken early for each worker, so that a long one does not leave the others idle."""
+
+_first_process = os.getpid()
+
+
+def guard_forked_process() -> None:
+    """A forked worker would hang on the thread pools that it inherits, so it gets one thread."""
+    if os.getpid() != _first_process:
+        torch.set_num_threads(1)
 
 
 def group_by_size(sizes: Sequence[int], budget: int) -> list[list[int]]:

@@ -8,26 +8,20 @@ from typing import Any, Self
 import torch
 from thinc.api import Optimizer, Shim
 from thinc.util import get_torch_default_device
-from torch import nn
 
 from .blueprint import Blueprint
 from .encoders import Transformer
 from .network import RelationNetwork
+from .optimiser import NetworkOptimiser
 from .predictor import Predictor, compile_programs, programs_key
 from .schema import Schema
 from .weights import Weights
-
-AVERAGE_DECAY = 0.999
 
 _building = threading.RLock()
 
 
 class NetworkShim(Shim):
-    """Unlike thinc's PyTorchShim, this steps with torch's fused AdamW.
-
-    That is four times as fast, needs no CuPy on a GPU, clips the global norm, and gives the encoder its own rate.
-    The settings still come from the thinc optimiser, at every step.
-    """
+    """Holds stored weights or a torch network, and makes from them whatever is asked for, once."""
 
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(None)
@@ -89,62 +83,27 @@ class NetworkShim(Shim):
         return encoder if isinstance(encoder, Transformer) and not self.float32 else None
 
     @property
-    def adam(self) -> torch.optim.AdamW:
+    def optimiser(self) -> NetworkOptimiser:
         if self._optimizer is None:
-            scales = dict.fromkeys(self._trained(), 1.0)
-            encoder = self.network.encoder
-            scales |= {p: encoder.rate_scale for p in encoder.parameters() if p.requires_grad}
-            groups = [
-                {"params": [p for p in scales if scales[p] == scale], "scale": scale}
-                for scale in sorted(set(scales.values()))
-            ]
-            self._optimizer = torch.optim.AdamW(groups, fused=True)
+            self._optimizer = NetworkOptimiser(self.network, self.id)
         return self._optimizer
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        if self._model is None or all(parameter.grad is None for parameter in self._trained()):
-            return
-        if optimizer.grad_clip:
-            nn.utils.clip_grad_norm_(self._trained(), optimizer.grad_clip, foreach=True)
-        if optimizer.L2 and not optimizer.L2_is_weight_decay:
-            for parameter in self._trained():
-                if parameter.grad is not None:
-                    parameter.grad.add_(parameter.detach(), alpha=optimizer.L2)
-        for group in self.adam.param_groups:
-            group.update(
-                lr=optimizer.learn_rate * group["scale"],
-                betas=(optimizer.b1, optimizer.b2),
-                eps=optimizer.eps,
-                weight_decay=optimizer.L2 if optimizer.L2_is_weight_decay else 0.0,
-            )
-        self.adam.step()
-        self.adam.zero_grad()
-        self._predictor = None
-        if optimizer.averages is not None:
-            self._update_averages(optimizer.averages)
-
-    @torch.no_grad()
-    def _update_averages(self, averages: dict[Any, Any]) -> None:
-        for name, parameter in self._model.named_parameters():
-            if state := self.adam.state.get(parameter):
-                step = float(state["step"])
-                if (self.id, name) not in averages:
-                    averages[self.id, name] = parameter.detach().clone()
-                averages[self.id, name].lerp_(parameter, 1 - min(AVERAGE_DECAY, (1 + step) / (10 + step)))
+        if self._model is not None:
+            self.optimiser.step(optimizer)
+            self._predictor = None
 
     @contextmanager
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
-        parameters = {} if self._model is None else dict(self._model.named_parameters())
-        backup = {name: parameter.data for name, parameter in parameters.items() if (self.id, name) in params}
-        try:
-            for name in backup:
-                parameters[name].data = params[self.id, name]
-            self._predictor = None if backup else self._predictor
+        if self._model is None or not params:
             yield
+            return
+        try:
+            with self.optimiser.using(params):
+                self._predictor = None
+                yield
         finally:
-            self._predictor = None if backup else self._predictor
-            for name, data in backup.items():
-                parameters[name].data = data
+            self._predictor = None
 
     def move_to(self, device: torch.device) -> None:
         self.device, self._optimizer, self._predictor = device, None, None
@@ -166,6 +125,3 @@ class NetworkShim(Shim):
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_predictor": None}  # ONNX Runtime's sessions cannot be pickled.
-
-    def _trained(self) -> list[nn.Parameter]:
-        return [parameter for parameter in self.network.parameters() if parameter.requires_grad]

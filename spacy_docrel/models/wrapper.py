@@ -66,7 +66,8 @@ class RelationModel(Model[Sequence[Doc], list[Words]]):
         """The pairs that have a margin of at least `floor`. `states` holds each window's whole document."""
         groups = self._groups([window.cost for window in windows], GPU_PAIRS)
         score = self.shim.predictor.score
-        return _ungroup(groups, [score([states[i] for i in g], [windows[i] for i in g], floor) for g in groups])
+        results = self._map(lambda g: score([states[i] for i in g], [windows[i] for i in g], floor), groups)
+        return _ungroup(groups, results)
 
     def learn(self, docs: Sequence[Doc], golds: Sequence[Annotation]) -> float:
         """Add one batch's gradients to the weights', and return its loss."""

@@ -1,4 +1,3 @@
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -19,7 +18,7 @@ from .. import bundled
 from ..annotations import DEFAULT_KEY, Annotation, register_extensions, write_annotation
 from ..models import RelationModel, Schema
 from ..models.network import RelationNetwork
-from ..models.scheduling import side_by_side
+from ..models.scheduling import guard_forked_process, side_by_side
 from ..models.weights import Weights, inherit
 from ..scoring import score_relations
 from ..scoring.calibration import Calibration
@@ -75,7 +74,6 @@ class RelationExtractor(TrainablePipe):
         self.paused = False
         """While true, `update` does nothing. A resumed run sets this for the steps that are already done."""
         self._added_labels: list[str] = []
-        self._process = os.getpid()
 
     @property
     def threshold(self) -> float:
@@ -124,10 +122,10 @@ class RelationExtractor(TrainablePipe):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """On a CPU, each core takes whole Docs. On a GPU, one batch is prepared while another is computed."""
         extraction = self._extraction(self.threshold)
-        size, workers = (
-            (1, torch.get_num_threads()) if self.model.on_cpu else (batch_size, 1 if self.model.layers else 2)
-        )
-        for docs, result in side_by_side(extraction, minibatch(stream, size), workers):
+        batches = minibatch(stream, 1 if self.model.on_cpu else batch_size)
+        # CuPy's current device is each thread's own, so a thinc layer stays on this one.
+        workers = torch.get_num_threads() if self.model.on_cpu else 1 if self.model.layers else 2
+        for docs, result in side_by_side(extraction, batches, workers):
             try:
                 self.set_annotations(docs, result())
             except Exception as error:
@@ -247,10 +245,7 @@ class RelationExtractor(TrainablePipe):
 
     def _load_bundled(self) -> None:
         """Every use of the weights begins here."""
-        if os.getpid() != self._process:
-            # A forked worker would hang on the thread pool that it inherits.
-            self._process = os.getpid()
-            torch.set_num_threads(1)
+        guard_forked_process()
         with _loading:
             if self._awaits_bundled:
                 self.cfg.update(bundled.read_state())

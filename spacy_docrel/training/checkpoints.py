@@ -76,7 +76,7 @@ class Checkpoint:
             name: torch.frombuffer(bytearray(pipe.to_bytes(exclude=["vocab"])), dtype=torch.uint8)
             for name, pipe in _trainable(nlp).items()
         }
-        adam = {name: extractor.model.shim.adam.state_dict() for name, extractor in _extractors(nlp).items()}
+        adam = {name: extractor.model.shim.optimiser.adam.state_dict() for name, extractor in _extractors(nlp).items()}
         buffer = io.BytesIO()
         torch.save({"step": step, "weights": weights, "adam": adam}, buffer)
         write_atomically(self.path / STATE, buffer.getvalue())
@@ -88,7 +88,7 @@ class Checkpoint:
         for name, pipe in _trainable(nlp).items():
             pipe.from_bytes(state["weights"][name].numpy().tobytes(), exclude=["vocab"])
         for name, extractor in _extractors(nlp).items():
-            extractor.model.shim.adam.load_state_dict(state["adam"][name])
+            extractor.model.shim.optimiser.adam.load_state_dict(state["adam"][name])
 
     def _read(self) -> dict[str, Any]:
         return torch.load(self.path / STATE, map_location="cpu", weights_only=True)

@@ -33,7 +33,7 @@ def test_a_document_that_fits_is_one_window():
 
 
 def test_windows_end_at_sentence_ends_and_cost_grows_linearly():
-    windows = windows_of([5] * 200, WindowLimits(20, 20))
+    windows = windows_of([5] * 200, WindowLimits(40, 40))
     assert all(window.words.start % 5 == 0 and len(window.word_form) == 20 for window in windows)
     assert sum(len(window.word_form) for window in windows) <= 2 * 1000
 
