@@ -52,7 +52,8 @@ commands:
     script:
       - &convert_train python -m spacy_docrel convert --from ${vars.format} --lang ${vars.lang} "${vars.train}" data/train.spacy
       - &convert_dev python -m spacy_docrel convert --from ${vars.format} --lang ${vars.lang} "${vars.dev}" data/dev.spacy
-    deps: ["${vars.train}", "${vars.dev}"]
+    # Without the slashes, which do no harm to a file, spaCy joins neighbouring variables into one item.
+    deps: ["${vars.train}/", "${vars.dev}/"]
     outputs: [data/train.spacy, data/dev.spacy]
 
   - name: train
@@ -63,7 +64,7 @@ commands:
       - >-
         python -m spacy train "${vars.config}" --output training --gpu-id ${vars.gpu_id} --nlp.lang ${vars.lang}
         --paths.train data/train.spacy --paths.dev data/dev.spacy --paths.checkpoints training ${vars.overrides}
-    deps: ["${vars.config}", "${vars.train}", "${vars.dev}"]
+    deps: ["${vars.train}/", "${vars.dev}/", "${vars.config}"]
     outputs: [training/model-best]
 
   - name: evaluate

@@ -28,7 +28,7 @@ def extract_texts(
         if not isinstance(error, ValueError):
             raise error
         for doc in docs:
-            report(f"{doc._context.id}: {error}")  # type: ignore[attr-defined]
+            report(f"{doc._context.id}: {error}")
 
     if n_process == 1:  # A report from another process would be lost.
         nlp.set_error_handler(reject)  # type: ignore[arg-type]

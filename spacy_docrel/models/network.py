@@ -59,7 +59,7 @@ class RelationNetwork(nn.Module):
         return self.loss.margins(scores.logits), evidence
 
     def pair_loss(self, states: Sequence[Tensor], targets: Sequence[WindowTargets]) -> Tensor:
-        """The relation and evidence losses, as a weighted sum over the pairs. `states` holds each window's whole document."""
+        """The weighted sum of the relation and evidence losses. `states` holds each window's whole document."""
         scores, evidence = self(*collate(states, [t.window for t in targets], [t.pairs for t in targets]))
 
         def join(arrays: Sequence[np.ndarray]) -> Tensor:
