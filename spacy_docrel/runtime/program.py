@@ -47,6 +47,7 @@ class Program:
         options = onnxruntime.SessionOptions()
         options.add_external_initializers(names, values)
         options.intra_op_num_threads = threads
+        options.enable_mem_pattern = False  # It would keep a plan for every shape that it has met.
         options.log_severity_level = 3
         # Each program has its own threads, which must not spin while another program or Python needs the cores.
         options.add_session_config_entry("session.force_spinning_stop", "1")
