@@ -5,16 +5,23 @@ from torch import Tensor
 
 from .batch import DocumentGraph, linked, positions
 
-FAR = 2**20
+FAR = 2**28
 
 
 def closest_mentions(graph: DocumentGraph) -> tuple[Tensor, Tensor]:
-    """The head's and the tail's mention that are fewest sentences apart, and then fewest words."""
+    """The head's and the tail's mention that are fewest sentences apart, and then fewest words.
+
+    Across sentences, a pronoun looks back: in "Reed is a chemist. He lives in Leeds. Reed likes it",
+    the first "Reed" is the one that bears on "Leeds".
+    """
+    mention = positions(graph.mention_entity)
     gap = graph.mention_start[:, None] - graph.mention_end[:, :, None]
     words = torch.maximum(gap, gap.mT).clamp(min=0)
     sentences = (graph.mention_sentence[:, None] - graph.mention_sentence[:, :, None]).abs()
-    distance = sentences * graph.word_sentence.shape[1] + words
-    foreign = ~graph.entity_mentions * FAR
+    # Entities are numbered by first mention, so this holds where the older entity's mention comes second.
+    backwards = (graph.mention_entity[:, None] - graph.mention_entity[:, :, None]) * (mention - mention[:, None]) < 0
+    distance = sentences * graph.word_sentence.shape[1] + words + FAR * (backwards & (sentences > 0))
+    foreign = ~graph.entity_mentions * 2 * FAR
     from_head, head_mention = (distance[:, None] + foreign[..., None]).min(dim=2)
     tail_mention = (from_head[:, :, None] + foreign[:, None]).argmin(dim=3)
     return head_mention.gather(2, tail_mention), tail_mention

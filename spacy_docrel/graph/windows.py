@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 from ..annotations import EntityRecord
 from ..text import Ints, Words
 
-LONG_SHARE = 0.5
-"""A document over the limits gets windows of this share of them. Wider ones add more false facts than true ones."""
 MAX_MENTIONS_AT_ONE_WORD = 64
 
 
@@ -51,6 +49,13 @@ class Window:
         """Pairs of mentions and sentences, which no architecture's graph outgrows."""
         return (len(self.mention_start) + len(self.sentences)) ** 2
 
+    def sentence_gaps(self) -> Ints:
+        """(entity, entity): how many sentences lie between the closest mentions."""
+        sentence = self.word_sentence[self.mention_start]
+        gaps = np.full((len(self.entities),) * 2, len(self.sentences))
+        np.minimum.at(gaps, (self.mention_entity[:, None], self.mention_entity), abs(sentence[:, None] - sentence))
+        return gaps
+
 
 def cut_windows(
     words: Words, entities: Sequence[EntityRecord], type_id: Callable[[str], int], limits: WindowLimits
@@ -68,13 +73,10 @@ def cut_windows(
     mentions_before = np.searchsorted(start, np.arange(len(words) + 1))
     _refuse_piles(words, np.diff(mentions_before))
 
-    fits = len(words) <= limits.words and len(entities) <= limits.entities
-    room = 1 if fits or limits.single_sentences else LONG_SHARE
-
     def fill(first: int, stop: int) -> float:
         """The share of a window that some words take up."""
         present = set(entity[mentions_before[first] : mentions_before[stop]].tolist())
-        return max((stop - first) / max(4, room * limits.words), len(present) / max(4, room * limits.entities))
+        return max((stop - first) / limits.words, len(present) / limits.entities)
 
     windows = []
     for first, stop in _ranges(words.sentence_bounds.tolist(), fill, limits.single_sentences):

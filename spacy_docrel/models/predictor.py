@@ -24,7 +24,7 @@ from .network import RelationNetwork, collate
 from .weights import Weights
 
 TAGGED_AT_ONCE, TAGGER_MARGIN = 2048, 64
-PROGRAM_VERSION = 1
+PROGRAM_VERSION = 2
 """Raise this whenever a compiled method changes what it computes. Saved programs are then made anew."""
 
 

@@ -1,6 +1,6 @@
 """From the scores of a document's windows to its facts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,8 @@ from ..scoring.calibration import Calibration
 from ..text import Words
 
 DECIMALS = 4
+NEAR, DOUBT = 4, 0.15
+"""A text of several windows changes its subject, so there a margin loses DOUBT for each sentence of gap past NEAR."""
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,12 @@ class Decoder:
         score = self.threshold - 10**-DECIMALS
         return float(self.calibration.margins(np.array(score))) if score > 0 else -np.inf
 
-    def __call__(self, words: Words, windows: Iterable[WindowScores]) -> tuple[Fact, ...]:
+    def __call__(self, words: Words, windows: Sequence[WindowScores]) -> tuple[Fact, ...]:
         """A fact that several windows score takes the highest score, and that window's evidence."""
         best: dict[tuple[int, int, int], tuple[float, np.ndarray]] = {}
         for window, pairs, margins, evidence in windows:
+            if len(windows) > 1:
+                margins = margins - DOUBT * (window.sentence_gaps()[*pairs.T, None] - NEAR).clip(min=0)
             scores = self.calibration.scores(margins[:, self.label_ids]).round(DECIMALS)
             cited = (evidence > 0) | (evidence == evidence.max(1, keepdims=True))
             entities = window.entities[pairs].tolist()

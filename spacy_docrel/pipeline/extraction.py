@@ -40,7 +40,7 @@ class Extraction:
         flat = [(document, window) for document, own in zip(states, windows, strict=True) for window in own]
         scores = iter(self.model.score([s for s, _ in flat], [w for _, w in flat], self.decoder.floor))
         return [
-            replace(annotation, facts=self.decoder(words, islice(scores, len(own))))
+            replace(annotation, facts=self.decoder(words, list(islice(scores, len(own)))))
             for words, annotation, own in zip(texts, annotations, windows, strict=True)
         ]
 

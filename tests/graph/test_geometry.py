@@ -27,3 +27,9 @@ def test_distance_buckets():
     distances = torch.tensor([0, 1, 2, 3, 4, 255, 256, 5000])
     assert (signed_log_bucket(distances, 9) - 9).tolist() == [0, 1, 2, 2, 3, 8, 9, 9]
     assert (9 - signed_log_bucket(-distances, 9)).tolist() == [0, 1, 2, 2, 3, 8, 9, 9]
+
+
+def test_across_sentences_the_earlier_mention_is_the_closest():
+    graph, _ = graph_of(marked("[Reed|a|PER] is a chemist.", "He lives in [Leeds|b|LOC].", "[Reed|a|PER] likes it."))
+    head, tail = closest_mentions(graph)
+    assert head[0, 0, 1] == tail[0, 1, 0] == 0

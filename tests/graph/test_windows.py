@@ -33,9 +33,14 @@ def test_a_document_that_fits_is_one_window():
 
 
 def test_windows_end_at_sentence_ends_and_cost_grows_linearly():
-    windows = windows_of([5] * 200, WindowLimits(40, 40))
+    windows = windows_of([5] * 200, WindowLimits(20, 20))
     assert all(window.words.start % 5 == 0 and len(window.word_form) == 20 for window in windows)
     assert sum(len(window.word_form) for window in windows) <= 2 * 1000
+
+
+def test_sentence_gaps():
+    [window] = windows_of([2, 1, 1], WindowLimits())
+    assert window.sentence_gaps()[0].tolist() == [0, 0, 1, 2]
 
 
 def test_single_sentences():
