@@ -12,7 +12,7 @@ from ..scoring.calibration import Calibration
 from ..text import Words
 
 DECIMALS = 4
-NEAR, DOUBT = 4, 0.15
+NEAR, DOUBT = 5, 0.35
 """A text of several windows changes its subject, so there a margin loses DOUBT for each sentence of gap past NEAR."""
 
 
