@@ -12,8 +12,6 @@ vars:
   dev: corpus/dev
   lang: en
   gpu_id: -1
-  # More arguments for `spacy train`, such as "--training.max_steps 1000".
-  overrides: ""
   # The package is installed and loaded as <lang>_<name>.
   name: relations
   version: 0.1.0
@@ -63,7 +61,7 @@ commands:
       - *convert_dev
       - >-
         python -m spacy train "${vars.config}" --output training --gpu-id ${vars.gpu_id} --nlp.lang ${vars.lang}
-        --paths.train data/train.spacy --paths.dev data/dev.spacy --paths.checkpoints training ${vars.overrides}
+        --paths.train data/train.spacy --paths.dev data/dev.spacy --paths.checkpoints training
     deps: ["${vars.train}/", "${vars.dev}/", "${vars.config}"]
     outputs: [training/model-best]
 

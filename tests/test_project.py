@@ -7,12 +7,12 @@ import zipfile
 from support import ROOT, TEN, run_python
 
 
-def test_train_evaluate_and_package(tmp_path):
+def test_train_evaluate_and_package(tmp_path, monkeypatch):
     shutil.copy(ROOT / "project.yml", tmp_path)
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
     shutil.copy(TEN, tmp_path / "my data.txt")
     variables = ["--vars.train", "my data.txt", "--vars.dev", "my data.txt"]
-    variables += ["--vars.overrides=--training.max_steps 60 --training.eval_frequency 60"]
+    monkeypatch.setenv("SPACY_CONFIG_OVERRIDES", "--training.max_steps 60 --training.eval_frequency 60")
     for command in ("train", "evaluate", "package"):
         run_python("-m", "spacy", "project", "run", command, tmp_path, *variables, timeout=400)
     assert json.loads((tmp_path / "metrics/dev.json").read_text())["rel_f"] == 1

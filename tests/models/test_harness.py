@@ -99,6 +99,7 @@ def test_a_padded_batch_equals_single_documents(pipeline, monkeypatch):
     docs = [example.predicted for example in examples]
 
     def run():
+        np.random.seed(0)  # The same negative pairs each time.
         facts = [fact for annotation in pipe.predict(docs, threshold=0) for fact in annotation.facts]
         return facts, pipe.update(examples)["doc_relations"]
 

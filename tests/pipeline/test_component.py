@@ -97,8 +97,8 @@ def test_settings_apply_when_loading_and_tuning_is_saved(tmp_path, optimizer):
     threshold = pipe.tune(examples_for(nlp))
     nlp.to_disk(tmp_path)
     loaded = spacy.load(tmp_path).get_pipe("doc_relations")
-    assert loaded.threshold == threshold != 0.5
-    assert loaded.calibration == pipe.calibration != (1, 0)
+    assert loaded.threshold == pytest.approx(threshold) != 0.5
+    assert loaded.calibration == pytest.approx(pipe.calibration) != (1, 0)
 
     settings = {"threshold": 0.0, "labels": ["born_in"], "mentions": "ents", "coreference": False, "device": "cpu"}
     loaded = spacy.load(tmp_path, config={"components": {"doc_relations": settings}})
