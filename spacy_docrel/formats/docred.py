@@ -71,13 +71,13 @@ def _entity(items: list[Record], sentences: list[Span]) -> EntityRecord:
         span = sentence[start:end]
         name = str(item.get("name", _joined(span)))
         spelling = "" if name == span.text else name
-        mentions.append(Mention(span.start_char, span.end_char, str(item.get("type") or ""), True, spelling))
+        mentions.append(Mention(span.start_char, span.end_char, str(item.get("type") or "").strip(), True, spelling))
         texts.append(span.text)
     return EntityRecord(fullest_name(texts), commonest(m.label for m in mentions), tuple(sorted(set(mentions))))
 
 
 def _fact(item: Record, entities: Sequence[EntityRecord], sentences: list[Span]) -> Fact:
-    label, kb_id = label_and_id(str(item["r"]))
+    label, kb_id = label_and_id(str(item["r"]).strip())
     cited = [sentences[i] for i in sorted({_index(i, sentences, "sentence") for i in item.get("evidence") or ()})]
     evidence = tuple((span.start_char, span.end_char) for span in cited if len(span))
     return Fact(

@@ -59,7 +59,7 @@ def test_predictions(read):
 
 def test_files_as_people_save_them(read):
     loose = copy.deepcopy(RECORD)
-    loose["vertexSet"][0][0].update(sent_id="1", pos=["3", "5"], global_pos=[9, 9])
+    loose["vertexSet"][0][0].update(sent_id="1", pos=["3", "5"], type=" MISC ", global_pos=[9, 9])
     loose["labels"][0].update(h="0", evidence=["1", 0, 0])
     del loose["labels"][1]["evidence"]
     variants = [
@@ -77,6 +77,7 @@ def test_files_as_people_save_them(read):
         (lambda r: r["vertexSet"][0][0].update(sent_id=-1), "no sentence -1"),
         (lambda r: r["labels"][0].update(t=3), "no entity 3"),
         (lambda r: r["labels"][0].update(evidence=[2]), "no sentence 2"),
+        (lambda r: r["labels"][0].update(t=float("inf")), "infinity"),
         (lambda r: r.pop("vertexSet"), "the key 'vertexSet' is missing"),
         (lambda r: r.update(sents=["Plain text."]), "one list of token strings"),
     ],
