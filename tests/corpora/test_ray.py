@@ -26,6 +26,11 @@ def wait_for_shards(process, folder, count):
         time.sleep(0.02)
 
 
+def is_worker(process):
+    with suppress(psutil.NoSuchProcess):
+        return "Worker" in "".join(process.cmdline()[:1])
+
+
 def kill(processes):
     for process in processes:
         with suppress(psutil.NoSuchProcess):
@@ -47,8 +52,7 @@ def test_a_killed_run_and_a_killed_worker_lose_and_repeat_nothing(tmp_path):
 
     with psutil.Popen(command) as second:
         wait_for_shards(second, output, len(finished) + 5)
-        workers = [child for child in second.children(recursive=True) if "Worker" in "".join(child.cmdline()[:1])]
-        workers[0].kill()
+        kill([next(filter(is_worker, second.children(recursive=True)))])
         assert len(list(output.glob("part-*"))) < 100
         assert second.wait(timeout=200) == 1
 
