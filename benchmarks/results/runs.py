@@ -124,7 +124,8 @@ CURVE = [
 ]
 
 SMALL_GRAPH = {"width": 96, "graph_dropout": 0.2}
-DIALOGUES = Run("dialogre/GDPNet", "dialogre", "gdpnet", "MiniLM", 1000, 2, 0.001, SMALL_GRAPH, published="64.9")
+ROLES = SMALL_GRAPH | {"arguments": "roles", "dropout": 0.2}
+DIALOGUES = Run("dialogre/GDPNet", "dialogre", "gdpnet", FROZEN, 1500, 4, 0.003, ROLES, published="64.9")
 SENTENCES = SMALL_GRAPH | {"arguments": "markers", "ratio": 0.8, "dtw_weight": 0.0002}
 OTHERS = [
     DIALOGUES,

@@ -29,7 +29,7 @@ MODEL_CONFIG = {
 
 
 def suits(blueprint: Blueprint) -> bool:
-    return blueprint.encoder.name == ENCODER and blueprint.scorer.func is Hybrid
+    return blueprint.encoder.name == ENCODER and blueprint.architecture is Hybrid
 
 
 def read_weights() -> Weights:

@@ -76,6 +76,11 @@ class DocumentGraph:
         return positions(self.sentences)[:, None] == self.word_sentence[:, None]
 
     @cached_property
+    def sentence_start(self) -> Tensor:
+        """(window, sentence): each one's first word."""
+        return self.sentence_words.long().argmax(-1)
+
+    @cached_property
     def sentence_mentions(self) -> Tensor:
         """(window, sentence, mention)"""
         return positions(self.sentences)[:, None] == self.mention_sentence[:, None]
@@ -89,6 +94,11 @@ class DocumentGraph:
     def entity_names(self) -> Tensor:
         """(window, entity, mention), without pronouns and descriptions."""
         return self.entity_mentions & (self.mention_named == 1)[:, None]
+
+    @cached_property
+    def entity_words(self) -> Tensor:
+        """(window, entity, word)"""
+        return linked(self.entity_mentions, self.mention_words.mT)
 
     @cached_property
     def entity_sentences(self) -> Tensor:

@@ -83,7 +83,7 @@ class BagAttention(PairScorer):
         lengths = graph.sentence_words.sum(-1)[window, sentence]
         steps = torch.arange(int(lengths.max()), device=words.device)
         mask = steps < lengths[:, None]
-        at = (graph.sentence_words.long().argmax(-1)[window, sentence, None] + steps) * mask
+        at = (graph.sentence_start[window, sentence, None] + steps) * mask
         head, tail = (offsets[window[:, None], entity[pair, None], at] for entity in pairs[1:])
         states = self.context(self.positions(words[window[:, None], at], head, tail), mask) * mask[..., None]
         pieces = piece_numbers((head == MAX_OFFSET) & mask, (tail == MAX_OFFSET) & mask).clamp(max=self.pieces - 1)

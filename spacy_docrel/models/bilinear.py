@@ -12,7 +12,7 @@ from spacy.util import registry
 from torch import Tensor, nn
 
 from ..graph import DocumentGraph, Pairs, WindowLimits
-from ..graph.batch import linked, positions
+from ..graph.batch import positions
 from ..layers.bilinear import BilinearClassifier, ContextAwareClassifier
 from ..layers.chunks import for_each_chunk
 from ..layers.encoders import BiLSTMContext, Encoder
@@ -112,8 +112,7 @@ class EvidencePredictor(EvidenceModel):
 
     def forward(self, words: Tensor, graph: DocumentGraph, pairs: Pairs, cues: PairCues) -> Tensor:
         words = self.types(words, graph)
-        entity_words = linked(graph.entity_mentions, graph.mention_words.mT)
-        first = graph.sentence_words.long().argmax(-1)
+        entity_words, first = graph.entity_words, graph.sentence_start
         last = (graph.sentence_words * positions(words)).amax(-1)
 
         def read(chunk: Pairs) -> Tensor:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from thinc.api import Model
 
@@ -10,6 +10,7 @@ from ..graph import WindowLimits
 from ..graph.rewriting import Rewriter, mark_entities
 from ..layers.encoders import Encoder
 from ..layers.losses import RelationLoss
+from .scorer import PairScorer
 
 Tagging = bool | Literal["crf"]
 """Whether a model learns to find mentions. True means word by word."""
@@ -50,9 +51,13 @@ class Blueprint(NetworkBlueprint):
     def __post_init__(self) -> None:
         if self.pair_rewriter and (self.encoder.markers or self.encoder.layers()):
             raise ValueError(
-                f"{self.scorer.func.__name__} marks each pair in the text before it is encoded, so it takes "
+                f"{self.architecture.__name__} marks each pair in the text before it is encoded, so it takes "
                 "neither `markers` nor the vectors of a thinc layer."
             )
+
+    @property
+    def architecture(self) -> type[PairScorer]:
+        return cast(type[PairScorer], self.scorer.func)
 
     @property
     def rewriter(self) -> Rewriter | None:

@@ -12,7 +12,6 @@ from spacy.util import registry
 from torch import Tensor, nn
 
 from ..graph import DocumentGraph, Pairs, WindowLimits
-from ..graph.batch import linked
 from ..graph.geometry import entity_offsets
 from ..graph.syntax import warn_if_unparsed
 from ..graph.word_graph import FAMILIES, Edges, word_edges
@@ -111,7 +110,7 @@ class GCNN(PairScorer):
         if "dependency" in self.families:
             warn_if_unparsed(graph, f"edges = {list(FAMILIES[1:])}".replace("'", '"'))
         messages = self.labels(word_edges(graph, self.families))
-        entity_words = linked(graph.entity_mentions, graph.mention_words.mT)
+        entity_words = graph.entity_words
         if isinstance(self.features, EntityFeatures):
             states = self.convolve(self.features(words, graph), graph.word_mask, messages)
             logits, entities = self.score(states, entity_words)

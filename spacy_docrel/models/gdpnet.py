@@ -5,6 +5,7 @@ Xue, Sun, Zhang and Chng (AAAI 2021), "GDPNet: Refining Latent Multi-View Graph 
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Literal
 
 import torch
 from spacy.util import registry
@@ -13,19 +14,21 @@ from torch import Tensor, nn
 from ..graph import DocumentGraph, Pairs, WindowLimits
 from ..graph.arguments import ShowArguments, Style
 from ..graph.batch import both
+from ..layers.chunks import for_each_chunk
 from ..layers.dense_convolution import DenseConvolution, WeightedConvolution
 from ..layers.encoders import Encoder
+from ..layers.entity_features import PairRoles
 from ..layers.indexed import LabelOutput
 from ..layers.latent_graphs import AttentionGraphs, GaussianGraphs, keep_best
 from ..layers.losses import RelationLoss
-from ..layers.pooling import move_to_front, pool_max, take
+from ..layers.pooling import move_to_front, pool_max, pool_mean, take
 from ..layers.soft_dtw import soft_dtw
 from .blueprint import Blueprint, EncoderBlueprint, Tagging
 from .schema import Schema
 from .scorer import PairScorer, PairScores
 from .wrapper import RelationModel
 
-GAMMA = 0.1
+GAMMA, ROLE_WIDTH = 0.1, 16
 
 
 @registry.architectures("spacy_docrel.GDPNet.v1")
@@ -33,7 +36,7 @@ def build_gdpnet(
     encoder: EncoderBlueprint,
     loss: RelationLoss,
     *,
-    arguments: Style = "speakers",
+    arguments: Style | Literal["roles"] = "speakers",
     width: int = 300,
     views: int = 3,
     sublayers: Sequence[int] = (2, 4, 2),
@@ -61,13 +64,16 @@ def build_gdpnet(
         dropout=dropout,
     )
     window = WindowLimits(window_words, window_entities)
-    return RelationModel(
-        Blueprint(encoder, scorer, loss, tagger, window, ShowArguments(arguments), coreference=learn_coreference)
+    scorer, rewriter = (
+        (partial(scorer, roles=True), None) if arguments == "roles" else (scorer, ShowArguments(arguments))
     )
+    return RelationModel(Blueprint(encoder, scorer, loss, tagger, window, rewriter, coreference=learn_coreference))
 
 
 class GDPNet(PairScorer):
-    """Each window is the text as rewritten for its one pair."""
+    """Each window is the text as rewritten for its one pair. With `roles`, the text is encoded once for all pairs."""
+
+    prunes = True
 
     def __init__(
         self,
@@ -82,11 +88,13 @@ class GDPNet(PairScorer):
         dtw_weight: float,
         graph_dropout: float,
         dropout: float,
+        roles: bool = False,
     ) -> None:
         super().__init__()
         self.dtw_weight = dtw_weight
-        self.context = encoder.context()
-        self.width = self.context.width + (width if sublayers else 0)
+        self.roles = PairRoles(len(schema.types), ROLE_WIDTH) if roles else None
+        self.context = encoder.context(self.roles.width if self.roles else 0)
+        self.width = (3 if roles else 1) * self.context.width + (width if sublayers else 0)
         self.dropout = nn.Dropout(dropout)
         self.stages = nn.ModuleList(
             Stage(width, views, count, ratio, graph_dropout, attention=i >= gaussian_stages)
@@ -99,11 +107,26 @@ class GDPNet(PairScorer):
         self.output = LabelOutput(self.width, len(schema.labels), prior=-2.0)
 
     def forward(self, words: Tensor, graph: DocumentGraph, pairs: Pairs) -> PairScores:
-        words, mask = self.context(words, graph.word_mask)[pairs.window], graph.word_mask[pairs.window]
-        summary = self.context.summarise(words, mask)
+        # A pair's graphs grow with the square of its words.
+        read = for_each_chunk(partial(self.read, words, graph), pairs, words.shape[1] ** 2 // 64 + words.shape[1])
+        vectors, penalty, alive = read.split([self.width, 1, words.shape[1]], dim=1)
+        logits, alive = self.output(self.dropout(vectors)), alive > 0
         if not self.stages:
-            return PairScores(self.output(self.dropout(summary)), summary)
+            return PairScores(logits, vectors)
+        shares = (graph.sentence_words[pairs.window] & alive[:, None]).sum(-1) / alive.sum(-1, keepdim=True)
+        return PairScores(logits, vectors, shares, alive, self.dtw_weight * penalty[:, 0])
 
+    def read(self, words: Tensor, graph: DocumentGraph, pairs: Pairs) -> Tensor:
+        """For each pair, joined in one row: its vector, its soft-DTW distance, and which words survive."""
+        mask = graph.word_mask[pairs.window]
+        words = self.context(self.roles(words, graph, pairs) if self.roles else words[pairs.window], mask)
+        parts = [self.context.summarise(words, mask)]
+        if self.roles:  # The two entities' states stand for their names after the text.
+            parts += [pool_mean(words, graph.entity_words[pairs.window, end, None])[:, 0] for end in pairs[1:]]
+        return torch.cat([*parts, *(self.refine(words, mask) if self.stages else [mask[:, :1], mask])], dim=1)
+
+    def refine(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The graph's vector, (pair, width), the soft-DTW distance, (pair, 1), and the survivors, (pair, word)."""
         nodes, alive = self.projection(self.dropout(words)), mask
         adjacency = None if self.gaussians is None else self.gaussians(nodes)
         convolved, outputs = [], []
@@ -112,14 +135,12 @@ class GDPNet(PairScorer):
             convolved.append(before)
             outputs.append(nodes)
         pooled = pool_max(self.merge(torch.cat(outputs, dim=-1)), alive.long() - 1, 1)[:, 0]
-        vectors = torch.cat([summary, pooled], dim=-1)
 
-        penalty = None
+        distance = pooled.new_zeros(len(pooled))
         if self.training and self.dtw_weight:
             survivors = take(nodes, move_to_front(alive)[0])
-            penalty = self.dtw_weight * soft_dtw(convolved[0], survivors, mask.sum(1), alive.sum(1), GAMMA)
-        shares = (graph.sentence_words[pairs.window] & alive[:, None]).sum(-1) / alive.sum(-1, keepdim=True)
-        return PairScores(self.output(self.dropout(vectors)), vectors, shares, alive, penalty)
+            distance = soft_dtw(convolved[0], survivors, mask.sum(1), alive.sum(1), GAMMA)
+        return pooled, distance[:, None], alive
 
     def attention_loss(self, weights: Tensor, sentences: Tensor, cited: Tensor, related: Tensor) -> Tensor:
         """None: the weights count surviving words, so they have no gradient."""

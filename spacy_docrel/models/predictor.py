@@ -111,7 +111,7 @@ def programs_key(blueprint: Blueprint) -> str:
     """All that a compiled program depends on, besides the weights' shapes."""
     settings = {name: value for name, value in blueprint.scorer.keywords.items() if name != "dropout"}
     loss = getattr(blueprint.loss, "task", blueprint.loss)
-    return repr((PROGRAM_VERSION, blueprint.scorer.func.__name__, settings, type(loss).__name__, blueprint.tagger))
+    return repr((PROGRAM_VERSION, blueprint.architecture.__name__, settings, type(loss).__name__, blueprint.tagger))
 
 
 def example_inputs(network: RelationNetwork) -> dict[str, list[Tensor]]:

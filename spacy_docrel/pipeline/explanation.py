@@ -11,7 +11,7 @@ from spacy.tokens import Span, Token
 from ..annotations import Annotation, Entity, Relation, read_annotation
 from ..annotations.views import view_entity
 from ..graph import Window
-from ..graph.rewriting import rewrite
+from ..graph.rewriting import Reading, rewrite
 from ..models import RelationModel
 from ..models.network import collate
 from ..models.wrapper import Question
@@ -93,9 +93,11 @@ def _hiding(entity: int | None, question: Question, model: RelationModel) -> Que
 
 @torch.no_grad()
 def _kept_words(model: RelationModel, question: Question, words: Words) -> tuple[Token, ...]:
-    if model.shim.blueprint.pair_rewriter is None:
+    if not model.shim.blueprint.architecture.prunes:
         return ()
-    [reading] = model.readings(question)
-    scores, _ = model.network(*collate(model.encode([reading.words]), [reading.window], [question.pairs]))
-    tokens = [] if scores.kept_words is None else reading.words.tokens[scores.kept_words[0].cpu().numpy()].tolist()
-    return tuple(words.doc[token] for token in tokens if token >= 0)
+    [(read, window, _)] = model.readings(question) or [Reading(words, question.window, np.zeros(1, dtype=int))]
+    scores, _ = model.network(*collate(model.encode([read]), [window], [question.pairs]))
+    if scores.kept_words is None:
+        return ()
+    tokens = read.tokens[window.words][scores.kept_words[0].cpu().numpy()]
+    return tuple(words.doc[token] for token in tokens.tolist() if token >= 0)

@@ -2,9 +2,11 @@ import math
 
 import pytest
 import torch
-from support import marked, small_pipeline
+from support import graph_of, marked, small_pipeline
 from torch.distributions import Normal, kl_divergence
 
+from spacy_docrel.graph import Pairs
+from spacy_docrel.layers.entity_features import PairRoles
 from spacy_docrel.layers.latent_graphs import GaussianGraphs, keep_best
 from spacy_docrel.layers.soft_dtw import soft_dtw
 
@@ -48,8 +50,19 @@ def test_soft_dtw_equals_a_sum_over_paths_whatever_the_padding(gamma):
     assert first.grad.isfinite().all() and not first.grad[0, 3:].any()
 
 
-def test_the_surviving_words_are_exposed():
-    nlp, pipe, _ = small_pipeline("GDPNet", views=1, ratio=0.5)
+def test_a_word_is_told_which_of_the_pair_speaks_it():
+    graph, _ = graph_of(
+        marked("[Speaker 1|a|PER]: Hi [Emma|c|PER].", "[Speaker 2|b|PER]: Hi.", "Exit [Speaker 1|a|PER]")
+    )
+    layer = PairRoles(3, 4)
+    layer.speakers.weight.data = torch.arange(4.0)[:, None].expand(4, 4)
+    spoken = layer(torch.zeros(1, 14, 1), graph, Pairs(*torch.tensor([[0, 0], [0, 2], [2, 1]])))[..., -1]
+    assert spoken.tolist() == [[1] * 6 + [2] * 5 + [0] * 3, [0] * 6 + [1] * 5 + [0] * 3]
+
+
+@pytest.mark.parametrize("arguments", ["speakers", "roles"])
+def test_the_surviving_words_are_exposed(arguments):
+    nlp, pipe, _ = small_pipeline("GDPNet", arguments=arguments, views=1, ratio=0.5)
     pipe.threshold = 0
     doc = nlp(marked("[Ada|a|PER] was born on a cold day in the old town of [Lyon|b|LOC]."))
     words = pipe.explain(doc._.doc_relations[0]).words

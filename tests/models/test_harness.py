@@ -30,6 +30,8 @@ VARIANTS = [
     ("GDPNet", {"sublayers": []}),
     ("GDPNet", {"arguments": "mask_names", "sublayers": [2, 3], "gaussian_stages": 1, "views": 2, "dtw_weight": 0.001}),
     ("GDPNet", {"arguments": "markers_types", "gaussian_stages": 0, "views": 1, "ratio": 1.0}),
+    ("GDPNet", {"arguments": "roles", "dtw_weight": 0.001}),
+    ("GDPNet", {"arguments": "roles", "sublayers": []}),
     ("BagAttention", {"variant": "ACNN"}),
 ]
 ENCODERS = ["bilstm", "transformer", "markers", "lstm", "cnn", "tok2vec"]
