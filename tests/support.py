@@ -48,6 +48,18 @@ ARCHITECTURES = {
 }
 
 
+TEXT = "Elena Varsany works for Tervo Labs. She was born in Budapest. Varsany's husband is Ben Marsh."
+BORN, EMPLOYED = ("Elena Varsany", "place_of_birth", "Budapest"), ("Elena Varsany", "employer", "Tervo Labs")
+FILLER = "The weather stayed mild, and the harvest came in on time that year. "
+
+
+def pipeline(**settings):
+    """With the bundled model."""
+    nlp = spacy.blank("en")
+    nlp.add_pipe("doc_relations", config=settings)
+    return nlp
+
+
 def marked(*sentences, facts=""):
     """An annotated Doc from lines of markup."""
     draft = _Draft()

@@ -15,6 +15,7 @@ MINILM = {"@architectures": "spacy_docrel.TransformerEncoder.v1", "name": "sente
 ENCODERS: dict[str, Block] = {
     "MiniLM": MINILM,
     "bundled": MINILM | {"rate_scale": 0.1},
+    "frozen MiniLM": MINILM | {"frozen": True, "cache": "training/cache"},
     "frozen MiniLM, BiLSTM": MINILM | {"frozen": True, "cache": "training/cache", "lstm_width": 64},
     "multilingual MiniLM": MINILM | {"name": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
     "word table": {"@architectures": "spacy_docrel.WordEncoder.v1", "width": 50, "rows": 20_000},
@@ -63,7 +64,8 @@ class Run:
         config["corpora"]["train"] |= {"augmenter": None, "limit": self.limit}
         config["corpora"]["dev"]["limit"] = 5  # Only the last weights are used, so these scores choose nothing.
         training = config["training"]
-        training |= {"max_steps": self.steps, "eval_frequency": self.steps // 5}
+        training |= {"max_steps": self.steps, "eval_frequency": self.steps // 4}
+        training["before_update"]["every"] = self.steps // 4
         training["batcher"] = own["training"]["batcher"] | {"size": self.batch}
         training["optimizer"]["learn_rate"] |= {"initial_rate": self.rate, "warmup_steps": self.steps // 15}
         return config
@@ -78,33 +80,54 @@ def redocred(name: str, architecture: str, published: str, **settings: Any) -> R
     return Run(f"redocred/{name}", "redocred", architecture, FROZEN, 1500, settings=settings, published=published)
 
 
+SHORT_WALKS = {"iterations": 2, "normalise": True, "width": 128}
 HYBRID, BILSTM, GAIN, EOG, LSR, GEDA, GCNN = DOCUMENT_MODELS = [
     redocred("Hybrid", "hybrid", ""),
-    redocred("BiLSTM baseline", "bilinear", "51.1", evidence="shared"),
+    redocred("BiLSTM baseline", "bilinear", "51.1", evidence="shared", dropout=0.3),
     redocred("GAIN", "gain", "55.1"),
-    redocred("EoG", "eog", "51.8", average_walks=True),
+    redocred("EoG", "eog", "51.8", **SHORT_WALKS),
     redocred("LSR", "lsr", "54.2"),
-    redocred("GEDA", "geda", "53.0"),
-    redocred("GCNN", "gcnn", "51.6", pair_positions=False),
+    redocred("GEDA", "geda", "53.0", dropout=0.3),
+    redocred("GCNN", "gcnn", "51.6", pair_positions=False, width=96),
 ]
+PARTS: dict[str, tuple[Run, dict[str, Block]]] = {
+    "GAIN": (
+        GAIN,
+        {
+            ", no mention graph": {"mention_graph": False},
+            ", no path reasoning": {"path_reasoning": False},
+            ", no document node": {"document_node": False},
+        },
+    ),
+    "GEDA": (GEDA, {", no duality loss": {"duality_weight": 0.0}, ", no evidence loss": {"evidence_weight": 0.0}}),
+    "LSR": (LSR, {", no path nodes": {"path_nodes": False}}),
+}
 ABLATIONS = [
-    variant(GAIN, "ablations/GAIN, no mention graph", mention_graph=False),
-    variant(GAIN, "ablations/GAIN, no path reasoning", path_reasoning=False),
-    variant(GAIN, "ablations/GAIN, no document node", document_node=False),
-    variant(GEDA, "ablations/GEDA, no duality loss", duality_weight=0.0),
-    variant(GEDA, "ablations/GEDA, no evidence loss", evidence_weight=0.0),
-    variant(LSR, "ablations/LSR, no path nodes", path_nodes=False),
+    variant(replace(run, steps=800, batch=2, rate=0.003), f"ablations/{name}{without}", **settings)
+    for name, (run, parts) in PARTS.items()
+    for without, settings in ({"": {}} | parts).items()
 ]
 
-CDR_EOG = Run("cdr/EoG", "cdr", "eog", FROZEN, 2000, loss=SOFTMAX, published="63.6")
+CDR_EOG = Run("cdr/EoG", "cdr", "eog", FROZEN, 1200, 4, 0.003, SHORT_WALKS, SOFTMAX, published="63.6")
 CDR = [
     CDR_EOG,
     variant(CDR_EOG, "cdr/EoG, Full", "57.7", variant="Full"),
     variant(CDR_EOG, "cdr/EoG, NoInf", "49.2", variant="NoInf"),
     variant(CDR_EOG, "cdr/EoG, Sent", "55.2", variant="Sent"),
-    replace(CDR_EOG, name="cdr/GCNN", architecture="gcnn", published="58.6"),
-    replace(CDR_EOG, name="cdr/LSR", architecture="lsr", published="61.2"),
-    Run("cdr/Hybrid", "cdr", "hybrid", "MiniLM", 1400, rate=0.001, published="69.4 (ATLOP on SciBERT)"),
+    Run("cdr/GCNN", "cdr", "gcnn", "frozen MiniLM", 1200, 4, 0.003, {"width": 64}, SOFTMAX, published="58.6"),
+    replace(CDR_EOG, name="cdr/LSR", architecture="lsr", settings={}, published="61.2"),
+    Run(
+        "cdr/Hybrid",
+        "cdr",
+        "hybrid",
+        "bundled",
+        900,
+        4,
+        0.0015,
+        {"tagger": True},
+        start_from="bundled",
+        published="69.4 (ATLOP on SciBERT)",
+    ),
 ]
 CURVE = [
     Run(
@@ -130,11 +153,11 @@ SENTENCES = SMALL_GRAPH | {"arguments": "markers", "ratio": 0.8, "dtw_weight": 0
 OTHERS = [
     DIALOGUES,
     variant(DIALOGUES, "dialogre/No graph", "61.2", sublayers=[]),
-    Run("other/SemEval, GDPNet", "semeval", "gdpnet", "MiniLM", 950, 16, 0.001, SENTENCES, SOFTMAX),
-    Run("other/BioRED, Hybrid", "biored", "hybrid", "MiniLM", 600, rate=0.001),
-    Run("other/GDA, Hybrid", "gda", "hybrid", "MiniLM", 700, rate=0.001, published="83.9 (ATLOP on SciBERT)"),
-    Run("other/CHR, Hybrid", "chr", "hybrid", "MiniLM", 700, rate=0.001, published="87.5 (GCNN)"),
-    Run("other/JacRED, Hybrid", "jacred", "hybrid", "multilingual MiniLM", 400, rate=0.001, language="xx"),
+    Run("other/SemEval, GDPNet", "semeval", "gdpnet", "MiniLM", 1100, 16, 0.001, SENTENCES, SOFTMAX),
+    Run("other/BioRED, Hybrid", "biored", "hybrid", "MiniLM", 450, 2, 0.0007),
+    Run("other/GDA, Hybrid", "gda", "hybrid", "MiniLM", 500, 2, 0.0007, published="83.9 (ATLOP on SciBERT)"),
+    Run("other/CHR, Hybrid", "chr", "hybrid", "MiniLM", 500, 2, 0.0007, published="87.5 (GCNN)"),
+    Run("other/JacRED, Hybrid", "jacred", "hybrid", "multilingual MiniLM", 600, 1, 0.0007, language="xx"),
 ]
 
 

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from spacy.tokens import Doc, Span
 
@@ -11,6 +12,9 @@ from .names import is_pronoun, trim
 from .records import Annotation, EntityRecord, Fact, Mention, Offsets, TupleRecord
 from .storage import read_annotation, read_data, write_annotation, write_data
 from .views import Entity, EntityTuple, Relation, Relations, span_at, view_entity, view_relations, view_tuples
+
+BLANK = Annotation(assigned=False)
+"""Nothing is known, not even the entities."""
 
 _registered: set[str] = set()
 
@@ -35,8 +39,10 @@ def register_extensions(key: str) -> None:
 
 
 def _get_entities(doc: Doc, key: str) -> tuple[Entity, ...] | None:
-    annotation = read_annotation(doc, key)
-    return None if annotation is None else tuple(view_entity(doc, record) for record in annotation.entities)
+    annotation = read_annotation(doc, key) or BLANK
+    if replace(annotation, sections=()) == BLANK:
+        return None
+    return tuple(view_entity(doc, record) for record in annotation.entities)
 
 
 def _get_relations(doc: Doc, key: str) -> Relations | None:
@@ -108,55 +114,44 @@ def _offsets(doc: Doc, span: Span) -> Offsets:
 
 
 def _set_relations(doc: Doc, relations: Iterable[Relation] | None, key: str) -> None:
-    annotation = read_annotation(doc, key)
-    if relations is None:
-        write_annotation(doc, annotation and replace(annotation, facts=None), key)
-        return
-    annotation = annotation or Annotation(assigned=False)
-    index = _entity_indexer(doc, annotation, key)
-    facts = tuple(
-        Fact(
-            index(relation.head),
-            relation.label,
-            index(relation.tail),
-            relation.kb_id,
-            float(relation.score),
-            _in_order(doc, relation.evidence),
-            tuple((*_offsets(doc, span), float(weight)) for span, weight in relation.sentence_weights),
-        )
-        for relation in relations
-    )
-    write_annotation(doc, replace(annotation, facts=facts), key)
+    index = _entity_indexer(doc, key)
+
+    def fact(relation: Relation) -> Fact:
+        head, tail, evidence = index(relation.head), index(relation.tail), _in_order(doc, relation.evidence)
+        weights = tuple((*_offsets(doc, span), float(weight)) for span, weight in relation.sentence_weights)
+        return Fact(head, relation.label, tail, relation.kb_id, float(relation.score), evidence, weights)
+
+    _update(doc, key, facts=None if relations is None else tuple(map(fact, relations)))
 
 
 def _set_tuples(doc: Doc, tuples: Iterable[EntityTuple | Mapping[str, Entity]] | None, key: str) -> None:
-    annotation = read_annotation(doc, key)
-    if tuples is None:
-        write_annotation(doc, annotation and replace(annotation, tuples=None), key)
-        return
-    annotation = annotation or Annotation(assigned=False)
-    index = _entity_indexer(doc, annotation, key)
-    records = []
-    for given in tuples:
+    index = _entity_indexer(doc, key)
+
+    def record(given: EntityTuple | Mapping[str, Entity]) -> TupleRecord:
         item = given if isinstance(given, EntityTuple) else EntityTuple(given)
         if not isinstance(item.roles, Mapping) or not 2 <= len(item.roles) <= 4:
             raise ValueError(f"A tuple is a dict from two to four roles to their entities, but got {item.roles!r}.")
         roles = tuple((str(role), index(entity)) for role, entity in item.roles.items())
-        records.append(TupleRecord(roles, float(item.score), _in_order(doc, item.evidence)))
-    write_annotation(doc, replace(annotation, tuples=tuple(records)), key)
+        return TupleRecord(roles, float(item.score), _in_order(doc, item.evidence))
+
+    _update(doc, key, tuples=None if tuples is None else tuple(map(record, tuples)))
 
 
 def _set_sections(doc: Doc, sections: Iterable[Span] | None, key: str) -> None:
-    annotation = read_annotation(doc, key) or Annotation(assigned=False)
-    write_annotation(doc, replace(annotation, sections=_in_order(doc, sections or ())), key)
+    _update(doc, key, sections=_in_order(doc, sections or ()))
+
+
+def _update(doc: Doc, key: str, **fields: Any) -> None:
+    annotation = replace(read_annotation(doc, key) or BLANK, **fields)
+    write_annotation(doc, None if annotation == BLANK else annotation, key)
 
 
 def _in_order(doc: Doc, spans: Iterable[Span]) -> tuple[Offsets, ...]:
     return tuple(sorted({_offsets(doc, span) for span in spans}))
 
 
-def _entity_indexer(doc: Doc, annotation: Annotation, key: str) -> Callable[[Entity], int]:
-    indices = {_record(doc, view_entity(doc, record)): i for i, record in enumerate(annotation.entities)}
+def _entity_indexer(doc: Doc, key: str) -> Callable[[Entity], int]:
+    indices = {_record(doc, entity): i for i, entity in enumerate(_get_entities(doc, key) or ())}
 
     def index(entity: Entity) -> int:
         found = indices.get(_record(doc, entity)) if isinstance(entity, Entity) else None

@@ -7,12 +7,13 @@ from wasabi import table
 
 from ..formats import read_docbin
 from ..formats.files import write_atomically, write_json
-from ..pipeline import TupleExtractor
+from ..pipeline import RelationExtractor, TupleExtractor
+from ..pipeline.base import Extractor
 from ..scoring import collect_seen_facts
 from ..scoring.conversation import conversational_f1
 from ..scoring.outcomes import compare
 from ..viz import render_evaluation
-from .options import CorpusArgument, GpuOption, ModelOption, RawOption, ThresholdOption, load_either, read_examples
+from .options import CorpusArgument, GpuOption, ModelOption, RawOption, ThresholdOption, load_extractor, read_examples
 from .render import check_page_name
 
 NAMES = {
@@ -57,12 +58,13 @@ def evaluate(
     """Score a pipeline's relations or tuples against a corpus."""
     if html is not None:
         check_page_name(html)
-    nlp, extractor = load_either(model, gpu_id, threshold)
+    nlp, extractor = load_extractor(Extractor, model, gpu_id, threshold)
     if isinstance(extractor, TupleExtractor):
         if train or html or conversational:
             raise ValueError("--train, --html and --conversational are for relations, and this pipeline finds tuples.")
         _report_settings(extractor.score_settings(read_examples(corpus, nlp, extractor, raw=raw)), output)
         return
+    assert isinstance(extractor, RelationExtractor)
     seen = None if train is None else collect_seen_facts(read_docbin(train, nlp.vocab))
     examples = read_examples(corpus, nlp, extractor, raw=raw)
     extractor.rank(examples)

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.training import Example
 from typer import Argument, Option
 
-from ..pipeline import RelationExtractor, TupleExtractor
+from ..pipeline import RelationExtractor
 from ..pipeline.base import Extractor
 from ..training.corpus import Corpus
 
@@ -22,40 +22,25 @@ CorpusArgument = Annotated[Path, Argument(help="A .spacy file from `convert`, or
 
 
 def load_pipeline(model: str | None, gpu_id: int, threshold: float | None = None) -> tuple[Language, RelationExtractor]:
-    """A pipeline and its relation component. One that has none, such as en_core_web_sm, gains the bundled one."""
-    nlp = _load(model)
-    return nlp, _set_up(_relation_extractor(nlp), gpu_id, threshold)
+    """A pipeline and its relation component."""
+    return load_extractor(RelationExtractor, model, gpu_id, threshold)
 
 
-def load_either(
-    model: str | None, gpu_id: int, threshold: float | None = None
-) -> tuple[Language, RelationExtractor | TupleExtractor]:
-    """Like `load_pipeline`, but for a pipeline whose last extractor is of tuples, it gives that one."""
-    nlp = _load(model)
-    found = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, RelationExtractor | TupleExtractor)]
-    extractor = found[-1] if found else _relation_extractor(nlp)
-    _set_up(extractor, gpu_id, threshold)
-    return nlp, extractor
-
-
-def _load(model: str | None) -> Language:
-    return spacy.blank("en") if model is None else spacy.load(model)
-
-
-def _relation_extractor(nlp: Language) -> RelationExtractor:
-    if not any(isinstance(pipe, RelationExtractor) for _, pipe in nlp.pipeline):
-        if any(isinstance(pipe, TupleExtractor) for _, pipe in nlp.pipeline):
-            raise ValueError("This pipeline finds tuples, and this command is for relations. Read doc._.doc_tuples.")
+def load_extractor(
+    kind: type[Component], model: str | None, gpu_id: int, threshold: float | None = None
+) -> tuple[Language, Component]:
+    """A pipeline and its last component of a kind. A stock one, such as en_core_web_sm, gains the bundled one."""
+    nlp = spacy.blank("en") if model is None else spacy.load(model)
+    if not any(isinstance(pipe, Extractor) for _, pipe in nlp.pipeline):
         nlp.add_pipe("doc_relations")
-    return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, RelationExtractor)][-1]
-
-
-def _set_up(extractor: Component, gpu_id: int, threshold: float | None) -> Component:
+    found = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, kind)]
+    if not found:
+        raise ValueError("This pipeline finds tuples, and this command is for relations. Read doc._.doc_tuples.")
     if gpu_id >= 0:
-        extractor.move_to(f"cuda:{gpu_id}")
+        found[-1].move_to(f"cuda:{gpu_id}")
     if threshold is not None:
-        extractor.threshold = threshold
-    return extractor
+        found[-1].threshold = threshold
+    return nlp, found[-1]
 
 
 def read_examples(path: Path, nlp: Language, extractor: Extractor[Any], *, raw: bool) -> list[Example]:

@@ -3,8 +3,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..pipeline import TupleExtractor
-from .options import CorpusArgument, GpuOption, ModelOption, RawOption, load_either, read_examples
+from ..pipeline import RelationExtractor
+from ..pipeline.base import Extractor
+from .options import CorpusArgument, GpuOption, ModelOption, RawOption, load_extractor, read_examples
 
 
 def tune(
@@ -16,10 +17,10 @@ def tune(
     gpu_id: GpuOption = -1,
 ) -> None:
     """Calibrate a pipeline's scores and choose its threshold, on documents that it was not trained on."""
-    nlp, extractor = load_either(model, gpu_id)
+    nlp, extractor = load_extractor(Extractor, model, gpu_id)
     examples = read_examples(corpus, nlp, extractor, raw=raw)
     extractor.threshold = None
-    if not isinstance(extractor, TupleExtractor):
+    if isinstance(extractor, RelationExtractor):
         threshold = extractor.tune(examples, precision=precision)
     elif precision is None:
         threshold = extractor.tune(examples)

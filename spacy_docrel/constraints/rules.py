@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
+from ..formats.decoding import read_text
 from ..formats.errors import located
 from ..formats.wikidata import label_and_id
 
@@ -49,9 +50,7 @@ class Constraints:
 
     @classmethod
     def read(cls, path: str | Path, label: Callable[[str], str] = _plain_label) -> Self:
-        with located(path):
-            text = Path(path).read_text(encoding="utf-8-sig")
-        return cls.parse(text, str(path), label)
+        return cls.parse(read_text(Path(path)), str(path), label)
 
     @classmethod
     def parse(cls, text: str, place: str = "constraints", label: Callable[[str], str] = _plain_label) -> Self:

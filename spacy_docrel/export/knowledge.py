@@ -1,3 +1,4 @@
+import warnings
 from collections.abc import Iterator
 from copy import copy
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 from ..annotations import DEFAULT_KEY
 from ..bundled import read_constraints
 from ..constraints import Constraints, select
+from ..formats.wikidata import LABELS
 from .documents import Documents, read_documents
 from .merging import Ints, Node, Source, Statements
 
@@ -71,6 +73,8 @@ class KnowledgeGraph:
         constraints: rules, the path of their file, or "bundled" for the bundled model's.
         """
         rules, names = read_constraints(constraints), self._statements.labels
+        if unknown := sorted(rules.labels - {*names, *LABELS.values()}):
+            warnings.warn(f"No fact has the labels {unknown}, so their rules do nothing.", stacklevel=2)
         bound = self._kept[np.isin(self._triples(self._kept)[1], np.flatnonzero([n in rules.labels for n in names]))]
         heads, labels, tails = (column.tolist() for column in self._triples(bound))
         triples = list(zip(heads, map(names.__getitem__, labels), tails, strict=True))

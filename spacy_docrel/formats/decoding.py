@@ -4,7 +4,7 @@ import gzip
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,22 @@ from .errors import located
 
 Record = dict[str, Any]
 
+LARGEST_FILE, LARGEST_RECORD = 10**9, 10**8
+"""In bytes: of an annotated file, which is read whole, and of one document among texts or results."""
+
+
+def within(limit: int, read: Callable[[int], bytes]) -> bytes:
+    """What `read` gives, which is asked for no more than it takes to see that the limit is passed."""
+    content = read(limit + 1)
+    if len(content) > limit:
+        raise ValueError(f"this is over the limit of {limit // 10**6:,} MB. Split it.")
+    return content
+
 
 def read_text(path: Path) -> str:
     """A file's text, gzipped or not, with its line ends as they are."""
-    with located(path):
-        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        return content.decode("utf-8-sig")
+    with located(path), gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+        return within(LARGEST_FILE, file.read).decode("utf-8-sig")
 
 
 def read_lines(path: Path) -> Iterator[tuple[str, str]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from .decoding import LARGEST_FILE, within
 from .errors import located
 from .files import find_files, write_atomically
 
@@ -16,7 +17,8 @@ def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
         with located(file):
             if file.suffix != ".spacy":
                 raise ValueError("this is not a .spacy file. Make one with `spacy-docrel convert`.")
-            docs = DocBin().from_disk(file)
+            with file.open("rb") as stream:
+                docs = DocBin().from_bytes(within(LARGEST_FILE, stream.read))
         yield from docs.get_docs(vocab)
 
 

@@ -17,6 +17,7 @@ from spacy.tokens import Doc
 
 from ..annotations import Annotation, EntityRecord, Fact, Mention, Offsets, write_annotation
 from ..annotations.names import commonest, fullest_name
+from .decoding import read_lines
 from .errors import located
 from .tokens import fit_tokens
 from .wikidata import inverse_facts, label_and_id, reverse
@@ -27,17 +28,16 @@ FACT = re.compile(r"(\w+)\s+(\S+)\s+(\w+)(?:\s+(\d+(?:\s*,\s*\d+)*))?")
 
 
 def read_markup(path: Path, nlp: Language) -> Iterator[Doc]:
-    with located(path):
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
     draft = _Draft()
-    for number, line in enumerate(map(str.strip, lines), start=1):
-        with located(f"{path}, line {number}"):
+    for place, spaced in read_lines(path):
+        line, number = spaced.strip(), place.rpartition(" ")[2]
+        with located(place):
             if line.startswith("="):
                 doc, draft = draft.finish(line[1:], nlp, f"{path.stem}:{number}"), _Draft()
                 yield doc
             elif line == "#" or line.startswith("# "):
                 draft.require_finished()
-            elif line:
+            else:
                 draft.add_sentence(line)
     with located(f"{path}, last line"):
         draft.require_finished()

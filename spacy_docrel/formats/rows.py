@@ -2,9 +2,11 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Container, Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from .decoding import LARGEST_RECORD, within
 from .errors import located, require
 
 
@@ -17,11 +19,17 @@ class Row(NamedTuple):
 
 def read_rows(file: BinaryIO, path: Path, columns: Container[str]) -> Iterator[Row]:
     """Blank lines are passed over. Of a Parquet file, only `columns` are read."""
-    with located(path):
-        if path.suffix.lower() == ".parquet":
+    if path.suffix.lower() == ".parquet":
+        with located(path):
             table = require("pyarrow.parquet", extra="parquet").ParquetFile(file)
             batches = table.iter_batches(1024, columns=[name for name in table.schema_arrow.names if name in columns])
-            unit, rows = "row", (row for batch in batches for row in batch.to_pylist())
-        else:
-            unit, rows = "line", (line.removeprefix(BOM_UTF8).strip() for line in file)
-        yield from (Row(i, f"{path}, {unit} {i}", row) for i, row in enumerate(rows, start=1) if row != b"")
+            rows = (row for batch in batches for row in batch.to_pylist())
+            yield from (Row(number, f"{path}, row {number}", row) for number, row in enumerate(rows, start=1))
+        return
+    for number in count(1):
+        with located(f"{path}, line {number} and all after it"):
+            line = within(LARGEST_RECORD, file.readline)
+        if not line:
+            return
+        if content := line.removeprefix(BOM_UTF8).strip():
+            yield Row(number, f"{path}, line {number}", content)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from .decoding import LARGEST_RECORD, within
 from .errors import located
 from .rows import Row, read_rows
 
@@ -34,7 +35,7 @@ def read_texts(path: Path, *, jsonl: bool = False) -> Iterator[Item]:
                 yield from (_read_text(row, path) for row in read_rows(file, path, ("id", "text")))
             else:
                 with located(path):
-                    yield Text(str(path), file.read().decode("utf-8-sig").replace("\r\n", "\n"))
+                    yield Text(str(path), within(LARGEST_RECORD, file.read).decode("utf-8-sig").replace("\r\n", "\n"))
     except (ValueError, OSError) as error:
         yield error
 

@@ -16,6 +16,7 @@ MAX_MENTIONS_AT_ONE_WORD = 64
 @dataclass(frozen=True)
 class WindowLimits:
     words: int = 512
+    """This bounds the mentions too, which outnumber the words only where they overlap."""
     entities: int = 48
     single_sentences: bool = False
 
@@ -52,6 +53,9 @@ class Window:
         """Pairs of mentions and sentences, which no architecture's graph outgrows."""
         return (len(self.mention_start) + len(self.sentences)) ** 2
 
+    def moved(self, words: int) -> "Window":
+        return replace(self, words=slice(self.words.start + words, self.words.stop + words))
+
     def split(self, entity: int) -> "Window":
         """Each of an entity's mentions after its first becomes an entity of its own, at the end."""
         later, owners = np.flatnonzero(self.mention_entity == entity)[1:], self.mention_entity.copy()
@@ -87,8 +91,8 @@ def cut_windows(
 
     def fill(first: int, stop: int) -> float:
         """The share of a window that some words take up."""
-        present = set(entity[mentions_before[first] : mentions_before[stop]].tolist())
-        return max((stop - first) / limits.words, len(present) / limits.entities)
+        present = entity[mentions_before[first] : mentions_before[stop]].tolist()
+        return max(max(stop - first, len(present)) / limits.words, len(set(present)) / limits.entities)
 
     windows = []
     for first, stop in _ranges(words.sentence_bounds.tolist(), fill, limits.single_sentences):

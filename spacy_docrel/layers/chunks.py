@@ -1,4 +1,5 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -6,16 +7,19 @@ from torch.utils.checkpoint import checkpoint
 
 from ..graph import Pairs
 
+Chunk = TypeVar("Chunk")
+
 WORDS_AT_ONCE = 16_384
 
 
-def for_each_chunk(work: Callable[[Pairs], Tensor], pairs: Pairs, words_a_pair: int) -> Tensor:
-    """Run a model that reads the text once for each pair, in memory that does not grow with the pairs.
-
-    Where there are several chunks, each is computed again in the backward pass.
-    """
-    size = max(1, WORDS_AT_ONCE // words_a_pair)
-    if len(pairs.window) <= size:
-        return work(pairs)
-    chunks = map(Pairs, *(column.split(size) for column in pairs))
+def join_chunks(work: Callable[[Chunk], Tensor], chunks: Sequence[Chunk]) -> Tensor:
+    """Where there are several chunks, each is computed again in the backward pass, so memory holds only one."""
+    if len(chunks) == 1:
+        return work(chunks[0])
     return torch.cat([checkpoint(work, chunk, use_reentrant=False) for chunk in chunks])
+
+
+def for_each_chunk(work: Callable[[Pairs], Tensor], pairs: Pairs, words_a_pair: int) -> Tensor:
+    """Run a model that reads the text once for each pair, in memory that does not grow with the pairs."""
+    size = max(1, WORDS_AT_ONCE // words_a_pair)
+    return join_chunks(work, list(map(Pairs, *(column.split(size) for column in pairs))))

@@ -1,18 +1,19 @@
-import torch
+from functools import partial
+
 from torch import Tensor, nn
-from torch.utils.checkpoint import checkpoint
 
 from ..graph.batch import linked, without_loops
+from .chunks import join_chunks
 
 
 class EdgeWalk(nn.Module):
     """One round of EoG's inference: e_ij <- beta e_ij + (1 - beta) sum_k sigmoid(W e_ik * e_kj).
 
-    Only the triples (i, k, j) whose two edges exist are computed, a chunk at a time. A chunk is
-    recomputed in the backward pass, so memory does not grow with the cube of the nodes.
+    Only the triples (i, k, j) whose two edges exist are computed, a chunk at a time, so that
+    memory does not grow with the cube of the nodes.
     """
 
-    def __init__(self, width: int, *, beta: float, average: bool = False, chunk: int = 32768) -> None:
+    def __init__(self, width: int, *, beta: float, average: bool = False, chunk: int = 65536) -> None:
         super().__init__()
         self.linear = nn.Linear(width, width, bias=False)
         self.beta = beta
@@ -28,7 +29,7 @@ class EdgeWalk(nn.Module):
         pairs = (joined & wanted).nonzero()
         projected = self.linear(edges)
         chunks = pairs.split(max(1, self.chunk // exists.shape[1]))
-        sums = torch.cat([checkpoint(self._merge, projected, edges, exists, c, use_reentrant=False) for c in chunks])
+        sums = join_chunks(partial(self._merge, projected, edges, exists), chunks)
         window, start, end = pairs.unbind(1)
         updated = self.beta * edges[window, start, end] + (1 - self.beta) * sums
         return edges.index_put((window, start, end), updated), exists | joined

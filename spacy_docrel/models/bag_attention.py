@@ -17,9 +17,9 @@ from ..layers.chunks import for_each_chunk
 from ..layers.encoders import Encoder
 from ..layers.entity_features import PairPositions
 from ..layers.indexed import LabelOutput
-from ..layers.losses import RelationLoss
 from ..layers.pooling import masked_softmax, pool_max
 from .blueprint import Blueprint, EncoderBlueprint, Tagging
+from .losses import RelationLoss
 from .schema import Schema
 from .scorer import PairScorer, PairScores
 from .wrapper import RelationModel
@@ -57,6 +57,7 @@ class BagAttention(PairScorer):
         self.width = self.pieces * filters
         self.positions = PairPositions(position_width, MAX_OFFSET)
         self.context = encoder.context(self.positions.width)
+        self.recomputes = any(isinstance(layer, nn.Dropout) for layer in self.context.modules())
         self.convolution = nn.Conv1d(self.context.width, filters, 3, padding=1)
         self.query = None if piecewise else nn.Linear(self.width, 1, bias=False)
         self.dropout = nn.Dropout(dropout)

@@ -20,9 +20,9 @@ from ..layers.entity_features import EntityFeatures
 from ..layers.evidence import EvidenceModel, PairCues
 from ..layers.evidence_rules import MentioningSentences
 from ..layers.indexed import LabelOutput
-from ..layers.losses import RelationLoss
 from ..layers.pooling import NEVER, pool_entities, take
 from .blueprint import Blueprint, EncoderBlueprint, Tagging
+from .losses import RelationLoss
 from .schema import Schema
 from .scorer import PairScorer, PairScores
 from .wrapper import RelationModel

@@ -9,7 +9,7 @@ from thinc.api import Model
 from ..graph import WindowLimits
 from ..graph.rewriting import Rewriter, mark_entities
 from ..layers.encoders import Encoder
-from ..layers.losses import RelationLoss
+from .losses import RelationLoss
 from .scorer import PairScorer
 
 Tagging = bool | Literal["crf"]

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from ..constraints import Constraints
 from ..constraints.penalties import Forbidden, multi_label_penalty, softmax_penalty
-from ..layers.losses import RelationLoss, SoftmaxLoss
+from .losses import RelationLoss, SoftmaxLoss
 from .schema import Schema
 
 Method = Literal["coherent", "semantic"]
@@ -44,7 +44,7 @@ registry.losses("spacy_docrel.SemanticLoss.v1")(_maker("semantic"))
 class ConstrainedLoss(RelationLoss):
     """The file is read when training starts, so a trained pipeline does not need it."""
 
-    task: RelationLoss
+    inner: RelationLoss
     path: Path
     method: Method
     peak: float
@@ -54,6 +54,14 @@ class ConstrainedLoss(RelationLoss):
     across_documents: bool
     """Whether the whole batch is judged at once, with entities matched by their `kb_id` or else their name."""
     _forbidden: dict[tuple[Schema, torch.device], Forbidden] = field(default_factory=dict, compare=False)
+
+    @property
+    def task(self) -> RelationLoss:
+        return self.inner.task
+
+    @property
+    def scope(self) -> Literal["window", "batch"]:
+        return "batch" if self.across_documents else "window"
 
     def __call__(self, logits: Tensor, gold: Tensor) -> Tensor:
         return self.task(logits, gold)
@@ -71,7 +79,6 @@ class ConstrainedLoss(RelationLoss):
         return self.peak * max(0.0, 1 - abs(2 * step / self.ramp_steps - 1)) if self.ramp_steps else self.peak
 
     def penalty(self, logits: Tensor, entities: Tensor, schema: Schema, step: int) -> Tensor:
-        """logits: (pair, 1 + label). entities: (pair, 2), equal for the same entity."""
         key = schema, logits.device
         if key not in self._forbidden:
             self._forbidden[key] = Forbidden.build(Constraints.read(self.path, schema.label), schema.labels, key[1])
@@ -80,4 +87,4 @@ class ConstrainedLoss(RelationLoss):
             total = softmax_penalty(logits.softmax(-1), *inputs, method=self.method, exclusion=self.exclusion)
         else:
             total = multi_label_penalty(self.margins(logits).sigmoid(), *inputs)
-        return self.strength(step) * total
+        return self.strength(step) * total + self.inner.penalty(logits, entities, schema, step)

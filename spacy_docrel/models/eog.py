@@ -17,9 +17,9 @@ from ..graph.batch import both, positions, without_loops
 from ..layers.edge_walk import EdgeWalk
 from ..layers.encoders import Encoder
 from ..layers.indexed import LabelOutput
-from ..layers.losses import RelationLoss
 from ..layers.pooling import masked_softmax, pool_mean
 from .blueprint import Blueprint, EncoderBlueprint, Tagging
+from .losses import RelationLoss
 from .schema import Schema
 from .scorer import PairScorer, PairScores
 from .wrapper import RelationModel
@@ -41,6 +41,7 @@ def build_eog(
     iterations: int = 3,
     beta: float = 0.8,
     average_walks: bool = False,
+    normalise: bool = False,
     kind_width: int = 10,
     distance_width: int = 10,
     mention_context: bool = True,
@@ -70,6 +71,7 @@ def build_eog(
         distance_width=distance_width,
         mention_context=mention_context,
         dropout=dropout,
+        normalise=normalise,
     )
     window = WindowLimits(window_words, window_entities, single_sentences=variant == "Sent")
     return RelationModel(Blueprint(encoder, scorer, loss, tagger, window, coreference=learn_coreference))
@@ -91,6 +93,7 @@ class EoG(PairScorer):
         distance_width: int,
         mention_context: bool,
         dropout: float,
+        normalise: bool = False,
     ) -> None:
         super().__init__()
         self.width = width
@@ -114,6 +117,7 @@ class EoG(PairScorer):
             }
         )
         self.walk = EdgeWalk(width, beta=beta, average=average_walks) if iterations else None
+        self.norm = nn.LayerNorm(width, elementwise_affine=False) if normalise else nn.Identity()
         self.dropout = nn.Dropout(dropout)
         self.output = LabelOutput(width, len(schema.labels), prior=-4.0)
 
@@ -126,7 +130,7 @@ class EoG(PairScorer):
             wanted = [torch.ones_like(exists)] * self.iterations + [is_entity[:, None] | is_entity, scored]
             for mask in wanted[-self.iterations :]:
                 edges, exists = self.walk(edges, exists, mask)
-        vectors = edges[pairs]
+        vectors = self.norm(edges[pairs])
         return PairScores(self.output(self.dropout(vectors)), vectors)
 
     def first_edges(self, words: Tensor, graph: DocumentGraph) -> tuple[Tensor, Tensor]:

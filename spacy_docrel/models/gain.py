@@ -16,10 +16,10 @@ from ..layers.convolution import TypedGraphConvolution
 from ..layers.encoders import Encoder
 from ..layers.entity_features import EntityFeatures
 from ..layers.indexed import LabelOutput
-from ..layers.losses import RelationLoss
 from ..layers.paths import PathAttention
 from ..layers.pooling import pool_mean
 from .blueprint import Blueprint, EncoderBlueprint, Tagging
+from .losses import RelationLoss
 from .schema import Schema
 from .scorer import PairScorer, PairScores
 from .wrapper import RelationModel

@@ -21,9 +21,9 @@ from ..layers.encoders import Encoder
 from ..layers.entity_features import EntityFeatures, PairPositions
 from ..layers.indexed import LabelOutput
 from ..layers.labelled_convolution import EdgeLabels, LabelledConvolution
-from ..layers.losses import RelationLoss
 from ..layers.pooling import move_to_front, pool_logsumexp, pool_mean, take
 from .blueprint import Blueprint, EncoderBlueprint, Tagging
+from .losses import RelationLoss
 from .schema import Schema
 from .scorer import PairScorer, PairScores
 from .wrapper import RelationModel
@@ -85,7 +85,7 @@ class GCNN(PairScorer):
         dropout: float,
     ) -> None:
         super().__init__()
-        self.families, self.width = families, 2 * width
+        self.families, self.width, self.recomputes = families, 2 * width, pair_positions
         self.features = (
             PairPositions(feature_width, MAX_OFFSET)
             if pair_positions

@@ -20,10 +20,10 @@ from ..layers.encoders import Encoder
 from ..layers.entity_features import PairRoles
 from ..layers.indexed import LabelOutput
 from ..layers.latent_graphs import AttentionGraphs, GaussianGraphs, keep_best
-from ..layers.losses import RelationLoss
 from ..layers.pooling import move_to_front, pool_max, pool_mean, take
 from ..layers.soft_dtw import soft_dtw
 from .blueprint import Blueprint, EncoderBlueprint, Tagging
+from .losses import RelationLoss
 from .schema import Schema
 from .scorer import PairScorer, PairScores
 from .wrapper import RelationModel
@@ -62,11 +62,10 @@ def build_gdpnet(
         dtw_weight=dtw_weight,
         graph_dropout=graph_dropout,
         dropout=dropout,
+        roles=arguments == "roles",
     )
     window = WindowLimits(window_words, window_entities)
-    scorer, rewriter = (
-        (partial(scorer, roles=True), None) if arguments == "roles" else (scorer, ShowArguments(arguments))
-    )
+    rewriter = None if arguments == "roles" else ShowArguments(arguments)
     return RelationModel(Blueprint(encoder, scorer, loss, tagger, window, rewriter, coreference=learn_coreference))
 
 
@@ -91,7 +90,7 @@ class GDPNet(PairScorer):
         roles: bool = False,
     ) -> None:
         super().__init__()
-        self.dtw_weight = dtw_weight
+        self.dtw_weight, self.recomputes = dtw_weight, roles
         self.roles = PairRoles(len(schema.types), ROLE_WIDTH) if roles else None
         self.context = encoder.context(self.roles.width if self.roles else 0)
         self.width = (3 if roles else 1) * self.context.width + (width if sublayers else 0)
@@ -107,9 +106,9 @@ class GDPNet(PairScorer):
         self.output = LabelOutput(self.width, len(schema.labels), prior=-2.0)
 
     def forward(self, words: Tensor, graph: DocumentGraph, pairs: Pairs) -> PairScores:
-        # A pair's graphs grow with the square of its words.
-        read = for_each_chunk(partial(self.read, words, graph), pairs, words.shape[1] ** 2 // 64 + words.shape[1])
-        vectors, penalty, alive = read.split([self.width, 1, words.shape[1]], dim=1)
+        read, length = partial(self.read, words, graph), words.shape[1]
+        rows = for_each_chunk(read, pairs, length + length**2 // 128) if self.roles else read(pairs)
+        vectors, penalty, alive = rows.split([self.width, 1, length], dim=1)
         logits, alive = self.output(self.dropout(vectors)), alive > 0
         if not self.stages:
             return PairScores(logits, vectors)

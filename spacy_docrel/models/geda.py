@@ -18,9 +18,9 @@ from ..layers.entity_features import EntityFeatures
 from ..layers.evidence import EvidenceModel
 from ..layers.evidence_rules import HeaviestSentences
 from ..layers.indexed import LabelOutput
-from ..layers.losses import RelationLoss
 from ..layers.pooling import masked_softmax, pool_entities, pool_max
 from .blueprint import Blueprint, EncoderBlueprint, Tagging
+from .losses import RelationLoss
 from .schema import Schema
 from .scorer import PairScorer, PairScores
 from .wrapper import RelationModel

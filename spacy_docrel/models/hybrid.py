@@ -12,11 +12,11 @@ from ..graph.geometry import closest_mentions, name_overlap, pick, rivals_betwee
 from ..layers.convolution import TypedGraphConvolution
 from ..layers.encoders import Encoder
 from ..layers.indexed import LabelOutput, TypeEmbedding
-from ..layers.losses import RelationLoss
 from ..layers.pair_context import MentionAttention, shared_attention
 from ..layers.pair_walk import PairWalk
 from ..layers.pooling import pool_logsumexp, pool_mean
 from .blueprint import Blueprint, EncoderBlueprint, Tagging
+from .losses import RelationLoss
 from .schema import Schema
 from .scorer import PairScorer, PairScores
 from .wrapper import RelationModel

@@ -19,10 +19,10 @@ from ..layers.bilinear import BilinearClassifier, ContextAwareClassifier
 from ..layers.dense_convolution import DenseConvolution
 from ..layers.encoders import Encoder
 from ..layers.entity_features import EntityFeatures
-from ..layers.losses import RelationLoss
 from ..layers.matrix_tree import tree_marginals
 from ..layers.pooling import masked_softmax, move_to_front, pool_entities, pool_mean, take
 from .blueprint import Blueprint, EncoderBlueprint, Tagging
+from .losses import RelationLoss
 from .schema import Schema
 from .scorer import PairScorer, PairScores
 from .wrapper import RelationModel

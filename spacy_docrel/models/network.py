@@ -18,7 +18,6 @@ from ..layers.tagger import CRFTagger, MentionTagger
 from ..text import Ints
 from .base import Network, build_network
 from .blueprint import Blueprint
-from .constrained import ConstrainedLoss
 from .schema import Schema
 from .scorer import PairScorer, PairScores
 from .targets import WindowTargets
@@ -89,8 +88,6 @@ class RelationNetwork(Network):
             losses = losses + EVIDENCE_WEIGHT * errors
 
         weights = join([np.full(len(t.pairs), t.weight, dtype=np.float32) for t in targets])
-        if not isinstance(self.loss, ConstrainedLoss):
-            return weights @ losses
         entities = join([t.identities[t.pairs] for t in targets])
         return weights @ losses + weights.mean() * self.loss.penalty(scores.logits.float(), entities, self.schema, step)
 

@@ -1,5 +1,6 @@
 """The three stages of prediction, each run by torch or by a program compiled from it."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -108,9 +109,14 @@ def _to_arrays(rows: Tensor, lengths: Sequence[int]) -> list[np.ndarray]:
 
 
 def programs_key(blueprint: Blueprint) -> str:
-    """All that a compiled program depends on, besides the weights' shapes."""
-    settings = {name: value for name, value in blueprint.scorer.keywords.items() if name != "dropout"}
-    loss = getattr(blueprint.loss, "task", blueprint.loss)
+    """All that a compiled program depends on, besides the weights' shapes.
+
+    A scorer's new setting has a default, and at that it is left out, so that saved programs stay valid.
+    """
+    known = inspect.signature(blueprint.architecture).parameters
+    given = blueprint.scorer.keywords.items()
+    settings = {name: value for name, value in given if name != "dropout" and value != known[name].default}
+    loss = blueprint.loss.task
     return repr((PROGRAM_VERSION, blueprint.architecture.__name__, settings, type(loss).__name__, blueprint.tagger))
 
 

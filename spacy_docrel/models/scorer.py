@@ -32,6 +32,8 @@ class PairScorer(nn.Module):
     """Of the pair vectors."""
     compiles: bool = False
     """Whether `forward` can be exported: no shape and no branch in it depends on a tensor's values."""
+    recomputes: bool = False
+    """Whether `forward` has dropout within `for_each_chunk`."""
     prunes: bool = False
     """Whether `forward` may tell which words it kept."""
 

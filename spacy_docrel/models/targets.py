@@ -1,5 +1,6 @@
 """Gold annotation as the arrays that the losses read."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -13,12 +14,14 @@ from ..annotations.projection import project_facts
 from ..graph import Window, cut_windows
 from ..graph.candidates import candidate_pairs
 from ..graph.rewriting import Reading
-from ..layers.losses import RelationLoss
 from ..layers.tagger import Tagged
 from ..text import Ints, Words
 from .blueprint import Blueprint
-from .constrained import ConstrainedLoss
+from .losses import RelationLoss
 from .schema import Schema
+
+LESSON_WORDS = 1024
+"""A longer text is learned in parts, so that memory does not grow with its length."""
 
 _window_numbers = count()
 
@@ -56,6 +59,26 @@ class Lesson:
     names: list[Ints] = field(default_factory=list)
     """Each entity's mentions, if coreference is to be learned from this text."""
 
+    def parts(self) -> Iterator["Lesson"]:
+        """Each has the windows that start in it, and runs on to their end."""
+        starts = [targets.window.words.start for targets in self.windows]
+        for first in range(0, len(self.words), LESSON_WORDS):
+            windows = self.windows[bisect_left(starts, first) : bisect_left(starts, first + LESSON_WORDS)]
+            stop = min(len(self.words), max([first + LESSON_WORDS, *(t.window.words.stop for t in windows)]))
+            part = self._part(first, stop, windows)
+            if part.windows or part.names or part.mentions is not None:
+                yield part
+
+    def _part(self, first: int, stop: int, windows: list[WindowTargets]) -> "Lesson":
+        mentions = self.mentions and [
+            Tagged(max(m.first, first) - first, min(m.stop, stop) - first, m.type)
+            for m in self.mentions
+            if first < m.stop and m.first < stop
+        ]
+        names = (own[(first <= own[:, 0]) & (own[:, 1] <= stop)] - np.array([first, first, 0]) for own in self.names)
+        moved = [replace(targets, window=targets.window.moved(-first)) for targets in windows]
+        return Lesson(self.words.part(first, stop), mentions, moved, [own for own in names if len(own)])
+
 
 def locate_entities(words: Words, entities: Iterable[EntityRecord], schema: Schema) -> list[Ints]:
     """For each entity, (mention, 3): the first word, the stop and the type of each mention that names it."""
@@ -81,8 +104,7 @@ def prepare_lessons(words: Words, gold: Annotation, schema: Schema, blueprint: B
             for reading in blueprint.rewriter(words, gold.entities, target.window, target.pairs):
                 yield Lesson(reading.words, None, [target.for_reading(reading)])
         targets = []
-    if blueprint.tagger or targets or (blueprint.coreference and names):
-        yield Lesson(words, mentions, targets, names if blueprint.coreference else [])
+    yield from Lesson(words, mentions, targets, names if blueprint.coreference else []).parts()
 
 
 Indexed = tuple[int, int, int, float, set[int]]
@@ -118,9 +140,8 @@ def _targets(
     related = labels.max(-1) > 0
     known &= related | ~stated_elsewhere
     known[known] = loss.sample(related[known])
-    across = isinstance(loss, ConstrainedLoss) and loss.across_documents
-    scope = next(_window_numbers)
-    identities = np.array([hash(gold.entities[index].identity if across else (scope, index)) for index in local])
+    across, number = loss.scope == "batch", next(_window_numbers)
+    identities = np.array([hash(gold.entities[index].identity if across else (number, index)) for index in local])
     pairs = np.argwhere(known)
     weight = loss.weight(len(pairs) or 1)
     return WindowTargets(window, pairs, labels[known], evidence[known], identities, gold.complete, weight)

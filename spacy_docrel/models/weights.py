@@ -16,10 +16,14 @@ from .base import Network, build_network
 from .blueprint import NetworkBlueprint
 from .schema import Schema
 
-FORMAT_VERSION = 2
-"""In format 1 a schema has no labelling scheme and no roles."""
+FORMAT_VERSION = 3
+"""Before format 3 there is no checksum. In format 1 a schema has no labelling scheme and no roles."""
 SCALE = ":scale"
 SMALLEST_QUANTISED = 20_000
+
+
+class NewerFormatError(ValueError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,12 @@ class Weights:
         except SafetensorError as error:
             raise ValueError(f"The model's weights are damaged or incomplete ({error}).") from error
         if (version := int(tensors.pop("version"))) > FORMAT_VERSION:
-            raise ValueError(
+            raise NewerFormatError(
                 f"This model is stored in format {version}, and this release of spacy_docrel reads formats "
                 f"up to {FORMAT_VERSION}. Upgrade spacy_docrel."
             )
+        if (version >= 3 or "checksum" in tensors) and int(tensors.pop("checksum", -1)) != _checksum(tensors):
+            raise ValueError("The model's weights are damaged: they do not match their checksum.")
         schema, assets, programs = (from_tensor(tensors.pop(name)) for name in ("schema", "assets", "programs"))
         for name in [name for name in tensors if name.endswith(SCALE)]:
             tensors[name.removesuffix(SCALE)] = tensors[name.removesuffix(SCALE)].float().mul_(tensors.pop(name))
@@ -56,13 +62,14 @@ class Weights:
     def to_bytes(self, *, eight_bits: bool = False) -> bytes:
         """With `eight_bits`, each large matrix is stored as integers and one scale a row."""
         parts = {"schema": self.schema.to_data(), "assets": self.assets, "programs": self.programs}
-        tensors = {"version": torch.tensor(FORMAT_VERSION)} | {name: _to_tensor(data) for name, data in parts.items()}
+        tensors = {name: _to_tensor(data) for name, data in parts.items()}
         for name, tensor in self.tensors.items():
             if eight_bits and tensor.ndim == 2 and tensor.numel() >= SMALLEST_QUANTISED:
                 tensors[name], tensors[name + SCALE] = quantise(tensor, 127)
             else:
                 tensors[name] = tensor.clone(memory_format=torch.contiguous_format)
-        return safetensors.torch.save(tensors)
+        header = {"version": torch.tensor(FORMAT_VERSION), "checksum": torch.tensor(_checksum(tensors))}
+        return safetensors.torch.save(header | tensors)
 
     def build(self, blueprint: NetworkBlueprint) -> Any:
         if self.assets.get("name", "") != blueprint.encoder.name:
@@ -95,6 +102,13 @@ def inherit(parent: Network, blueprint: NetworkBlueprint, schema: Schema) -> Any
         else:
             tensor.copy_(old[name])
     return child
+
+
+def _checksum(tensors: dict[str, Tensor]) -> int:
+    total = 0
+    for name in sorted(tensors):
+        total = zlib.crc32(tensors[name].contiguous().numpy().data, zlib.crc32(name.encode(), total))
+    return total
 
 
 def _to_tensor(data: dict[str, Any]) -> Tensor:

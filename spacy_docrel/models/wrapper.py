@@ -17,7 +17,6 @@ from ..graph.rewriting import Reading
 from ..layers.tagger import Tagged
 from ..text import Ints, Words
 from .blueprint import Blueprint
-from .constrained import ConstrainedLoss
 from .network import RelationNetwork
 from .predictor import WindowScores
 from .relation_shim import RelationShim
@@ -115,7 +114,7 @@ class RelationModel(NetworkModel[RelationShim, RelationNetwork]):
 
         # A penalty compares pairs, so those that may share an entity must pass through the network at once.
         apart = self.shim.blueprint.pair_rewriter is not None
-        together = isinstance(network.loss, ConstrainedLoss) and (network.loss.across_documents or apart)
+        together = network.loss.scope == "batch" or (network.loss.scope == "window" and apart)
 
         def groups(sizes: list[int], gpu_budget: int, cpu_budget: int) -> list[list[int]]:
             return group_by_size(sizes, math.inf) if together else self._groups(sizes, gpu_budget, cpu_budget)
@@ -142,7 +141,9 @@ class RelationModel(NetworkModel[RelationShim, RelationNetwork]):
             loss.backward()
             return loss.item()
 
-        return sum(self._map(backward, groups([len(lesson.words) for lesson in lessons], GPU_WORDS, CPU_WORDS)))
+        batches = groups([len(lesson.words) for lesson in lessons], GPU_WORDS, CPU_WORDS)
+        # Threads share one random generator, so a recomputed chunk would not get its dropout again.
+        return sum(map(backward, batches) if network.scorer.recomputes else self._map(backward, batches))
 
     def _lessons(self, texts: Sequence[Words], golds: Sequence[Annotation], key: str) -> list[Lesson]:
         schema, blueprint = self.network.schema, self.shim.blueprint

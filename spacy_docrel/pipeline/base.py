@@ -17,16 +17,25 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer
 
 from ..annotations import Annotation, read_annotation, register_extensions, write_annotation
+from ..formats.errors import MALFORMED
 from ..models import Schema
 from ..models.base import build_network
 from ..models.scheduling import guard_forked_process, side_by_side
 from ..models.thinc_model import NetworkModel
-from ..models.weights import Weights, inherit
+from ..models.weights import NewerFormatError, Weights, inherit
 from ..scoring.outcomes import read_gold
 
 OwnModel = TypeVar("OwnModel", bound=NetworkModel[Any, Any])
 
 DEFAULT_THRESHOLD = 0.5
+DAMAGED = "It is damaged, or does not belong with config.cfg. Copy or save the pipeline again. ({})"
+
+
+def require_file(file: Path) -> Path:
+    """spaCy would take a missing `cfg` for an empty one, and so lose what was tuned."""
+    if not file.is_file():
+        raise FileNotFoundError(f"{file} is missing, so this pipeline is incomplete. Copy or save it again.")
+    return file
 
 
 class Extractor(TrainablePipe, Generic[OwnModel]):
@@ -47,13 +56,11 @@ class Extractor(TrainablePipe, Generic[OwnModel]):
         scorer: Callable[..., dict[str, Any]] | None,
     ) -> None:
         super().__init__(vocab, model, name)
-        if threshold is not None and not 0 <= threshold <= 1:
-            raise ValueError(f"The threshold is a score from 0 to 1, but got {threshold}.")
         if device is not None:
             self.move_to(device)
         model.shim.float32 = float32
         register_extensions(key)
-        self.chosen_threshold = threshold
+        self.threshold = threshold
         self.key = key
         self.scorer = scorer
         self.paused = False
@@ -66,6 +73,8 @@ class Extractor(TrainablePipe, Generic[OwnModel]):
 
     @threshold.setter
     def threshold(self, value: float | None) -> None:
+        if value is not None and not 0 <= value <= 1:
+            raise ValueError(f"The threshold is a score from 0 to 1, but got {value}.")
         self.chosen_threshold = value
 
     @property
@@ -168,13 +177,25 @@ class Extractor(TrainablePipe, Generic[OwnModel]):
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return self.scorer(examples, **{"key": self.key} | kwargs) if self.scorer else {}
 
+    def tune(self, examples: Iterable[Example]) -> float:
+        """Choose the threshold, which is saved with the weights, and return it."""
+        raise NotImplementedError
+
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         self.cfg.clear()  # spaCy would keep what was tuned for the weights before.
         return super().from_bytes(bytes_data, exclude=exclude)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         self.cfg.clear()
-        return super().from_disk(path, exclude=exclude)
+        for part in ("cfg", "model"):  # One by one, so that an error can name its file.
+            if part not in exclude:
+                file = require_file(Path(path, part))
+                try:
+                    super().from_disk(path, exclude={"cfg", "model", "vocab"} - {part})
+                except (*MALFORMED, KeyError) as error:
+                    cause = f"{error}" if isinstance(error, NewerFormatError) else DAMAGED.format(error)
+                    raise ValueError(f"{file} cannot be loaded. {cause}") from error
+        return super().from_disk(path, exclude={"cfg", "model", *exclude})
 
     def _extraction(self, threshold: float) -> Callable[[Sequence[Doc]], list[Annotation]]:
         raise NotImplementedError

@@ -18,7 +18,7 @@ from ..scoring import score_relations
 from ..scoring.calibration import Calibration
 from ..scoring.outcomes import compare
 from ..scoring.tuning import tune
-from .base import DEFAULT_THRESHOLD, Extractor
+from .base import DEFAULT_THRESHOLD, Extractor, require_file
 from .decoding import Decoder
 from .explanation import Explanation, explain
 from .extraction import Extraction
@@ -120,13 +120,14 @@ class RelationExtractor(Extractor[RelationModel]):
         self._gather()
         super().to_disk(path, exclude=exclude)
         if "cfg" not in exclude:  # On disk the rules are a file of their own, for people to read and edit.
-            srsly.write_json(Path(path) / "cfg", {k: v for k, v in self.cfg.items() if k != "constraints"})
+            srsly.write_json(Path(path) / "cfg", self.cfg | {"constraints": CONSTRAINTS_FILE})
             (Path(path) / CONSTRAINTS_FILE).write_text(self.cfg.get("constraints", ""), encoding="utf-8")
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         super().from_disk(path, exclude=exclude)
-        if (file := Path(path) / CONSTRAINTS_FILE).exists():
-            self.cfg["constraints"] = str(Constraints.read(file, self.schema.label))
+        file = Path(path, CONSTRAINTS_FILE)
+        if "constraints" in self.cfg or file.exists():  # Only since format 3 does `cfg` say that there is one.
+            self.cfg["constraints"] = str(Constraints.read(require_file(file), self.schema.label))
         return self
 
     def _gather(self) -> Constraints:

@@ -16,6 +16,8 @@ from .corpus import Augmenter, make_example
 from .passage import Passage
 
 EXCERPT_SENTENCES = 4
+MOST_JOINED = 200
+"""Joining lists every pair, so a text with more entities than this is left alone."""
 NOT_FOR_ENTITIES = ("tagger", "morphologizer", "parser", "attribute_ruler", "lemmatizer")
 
 
@@ -45,7 +47,7 @@ def make_augmenter(
             passage = edits.cut_sentences(passage, EXCERPT_SENTENCES)
         other = random.choice(earlier) if earlier and random.random() < join else None
         earlier.append(passage)
-        if other and not edits.share_names(passage, other):
+        if other and len(passage.annotation.entities) <= MOST_JOINED and not edits.share_names(passage, other):
             is_short = len(other.sentences) <= EXCERPT_SENTENCES
             parts = [passage, other if is_short else edits.cut_sentences(other, EXCERPT_SENTENCES)]
             passage = edits.join_passages(*random.sample(parts, 2))

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, permutations
 from typing import NamedTuple, Self
 
 from spacy.tokens import Doc
@@ -87,15 +87,17 @@ class Passage:
             if not all(first <= start and end <= stop for start, end in fact.evidence)
             or not (fact.evidence or homes[fact.head] & homes[fact.tail])
         }
+        kept = [i for i, entity in enumerate(entities) if any(mention.named for mention in entity.mentions)]
+        pairs = permutations(kept, 2) if old.labelled_pairs is None else old.labelled_pairs
         annotation = replace(
             old,
             entities=tuple(entities),
             facts=tuple(fact for fact in old.facts or () if (fact.head, fact.tail) not in doubtful),
-            labelled_pairs=tuple(pair for pair in _labelled(old) if pair not in doubtful),
+            labelled_pairs=tuple(pair for pair in pairs if pair not in doubtful),
             sections=(),
         )
         passage = Passage(self.tokens[first:stop], _moved(annotation, lambda a, b: (a - first, b - first)))
-        return passage.merged([i if any(m.named for m in e.mentions) else None for i, e in enumerate(entities)])
+        return passage.merged([i if i in kept else None for i in range(len(entities))])
 
     def followed_by(self, other: "Passage") -> "Passage":
         """Two texts as one, with no fact between them. Their entities stay apart."""
@@ -115,10 +117,8 @@ class Passage:
 
 
 def _labelled(annotation: Annotation) -> Sequence[tuple[int, int]]:
-    if annotation.labelled_pairs is not None:
-        return annotation.labelled_pairs
-    indices = range(len(annotation.entities))
-    return [(head, tail) for head in indices for tail in indices if head != tail]
+    every = permutations(range(len(annotation.entities)), 2)
+    return list(every) if annotation.labelled_pairs is None else annotation.labelled_pairs
 
 
 def _characters(tokens: Sequence[Token]) -> tuple[list[int], list[int]]:

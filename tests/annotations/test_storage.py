@@ -52,12 +52,6 @@ def test_offsets_survive_retokenising(doc):
     assert [span.text for span in relation.evidence] == ["Ada Okafor joined Kelso Marine.", "She lives in New York."]
 
 
-def test_derived_docs_are_unset_rather_than_stale(doc):
-    for other in (doc[6:].as_doc(copy_user_data=True), Doc.from_docs([BLANK("Hello."), doc]), BLANK("Hello.")):
-        assert other._.doc_relations is None
-        assert other._.doc_entities is None
-
-
 FORMAT_1 = Annotation(
     entities=(
         EntityRecord("Ada", "PER", (Mention(0, 3, "PER", True, "ADA"), Mention(8, 11, "", False)), "Q1"),

@@ -1,6 +1,7 @@
 import pytest
 from papers import found, report
 from spacy.tokens import Doc
+from support import BLANK
 
 from spacy_docrel import Entity, EntityTuple
 
@@ -33,3 +34,9 @@ def test_bad_tuples_are_refused():
             doc._.doc_tuples = [bad]
     with pytest.raises(ValueError, match="not one of this Doc's entities"):
         doc._.doc_tuples = [{"drug": drug, "gene": "KRT"}]
+
+
+def test_sections_alone_leave_the_entities_unset():
+    doc = BLANK("One. Two.")
+    doc._.doc_sections = [doc[:2]]
+    assert doc._.doc_entities is None and doc._.doc_sections == (doc[:2],)

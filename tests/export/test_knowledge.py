@@ -108,3 +108,8 @@ def test_filters_and_constraints(result, tmp_path):
     (tmp_path / "rules.txt").write_text("no-same-subject father with residence")
     assert triples(graph.constrain(tmp_path / "rules.txt")) == [ben, carl]
     assert len(graph.constrain(Constraints())) == len(graph) == 3
+
+
+def test_a_rule_on_an_unknown_label_is_pointed_out():
+    with pytest.warns(UserWarning, match="fathr"):
+        KnowledgeGraph([]).constrain(Constraints.parse("one-object fathr"))

@@ -21,7 +21,7 @@ def cutter(tiny_transformer):
 
 def spelled(cutter, text):
     pieces = cutter(Words.from_doc(BLANK(text)))
-    by_word = np.split(pieces.ids.flatten()[pieces.members], pieces.word_starts[1:])
+    by_word = np.split(pieces.ids.flatten()[pieces.members], pieces.counts.cumsum()[:-1])
     return ["".join(cutter.tokenizer.id_to_token(i).removeprefix("##") for i in ids) for ids in by_word]
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from support import graph_of, marked
 
-from spacy_docrel.layers.losses import SigmoidLoss, SoftmaxLoss, ThresholdLoss
 from spacy_docrel.layers.pair_context import MentionAttention, shared_attention
 from spacy_docrel.layers.pooling import pool_logsumexp
+from spacy_docrel.models.losses import SigmoidLoss, SoftmaxLoss, ThresholdLoss
 
 
 def test_logsumexp_of_one_of_equal_and_of_no_mentions():

@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 import numpy as np
-from spacy.training import Example
 from support import marked, small_pipeline
 
 from spacy_docrel.annotations import read_annotation
+from spacy_docrel.models import targets
 from spacy_docrel.models.targets import prepare_lessons
 from spacy_docrel.text import Words
 
@@ -33,8 +33,24 @@ def test_a_fact_is_neither_true_nor_false_in_a_window_without_its_evidence():
     assert (first, last) == ({(0, 1): [2], (1, 0): []}, {(1, 0): []})
 
 
-def test_unlabelled_evidence_gives_no_push():
-    _, pipe, _ = small_pipeline()
-    doc = marked("[Ada|a|PER] joined [Acme|b|ORG].", "It rained.", facts="a works_for b")
-    assert np.isfinite(pipe.update([Example(doc, doc)])["doc_relations"])
-    assert all(parameter.grad is None for parameter in pipe.model.network.evidence.parameters())
+def test_a_long_text_is_learned_in_parts_that_lose_no_window_and_no_mention(monkeypatch):
+    doc = marked(
+        *(f"[Ada {i}|a{i}|PER] joined [Acme {i}|b{i}|ORG] today." for i in range(40)), facts="a39 works_for b39"
+    )
+    model = small_pipeline(window_words=32, learn_coreference=True)[1].model
+
+    def contents():
+        lessons = list(
+            prepare_lessons(
+                Words.from_doc(doc), read_annotation(doc), model.network.schema, model.shim.blueprint, "doc"
+            )
+        )
+        windows = [(x.words.texts[t.window.words], t.labels.tolist()) for x in lessons for t in x.windows]
+        mentions = {(*x.words.texts[m.first : m.stop], m.type) for x in lessons for m in x.mentions}
+        names = {tuple(x.words.texts[first:stop]) for x in lessons for own in x.names for first, stop, _ in own}
+        return max(len(lesson.words) for lesson in lessons), windows, mentions, names
+
+    _, *whole = contents()
+    monkeypatch.setattr(targets, "LESSON_WORDS", 70)
+    longest, *parts = contents()
+    assert parts == whole and longest <= 70 + 32

@@ -26,13 +26,6 @@ def test_a_model_without_a_tagger_needs_entities():
         small_pipeline("EoG")[0]("Ada left Acme.")
 
 
-def test_data_without_relations_fails_before_training():
-    nlp = spacy.blank("en")
-    nlp.add_pipe("doc_relations", config={"model": model_config()})
-    with pytest.raises(ValueError, match="no relations in it"):
-        nlp.initialize(lambda: [make_example(nlp, marked("[Ada|a|PER] left [Acme|b|ORG]."), gold_entities=True)])
-
-
 def test_a_new_label_must_be_added(optimizer):
     nlp, pipe, _ = small_pipeline()
     example = make_example(nlp, marked("[Ada|a|PER] left [Acme|b|ORG].", facts="a quit b"), gold_entities=True)

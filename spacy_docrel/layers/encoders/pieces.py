@@ -19,8 +19,8 @@ class Pieces:
     """(stretch, position): 0 for no letters, 1 for lower case, 2 for capitalised, 3 for capitals."""
     members: Ints
     """The pieces of each word in turn, as indices into the flattened stretches."""
-    word_starts: Ints
-    """(word,): where each word's pieces begin in `members`."""
+    counts: Ints
+    """(word,): how many pieces each has."""
 
 
 class PieceCutter:
@@ -60,7 +60,7 @@ class PieceCutter:
         stretch_ids[:, : len(self.prefix)] = self.prefix
         stretch_ids[:, len(self.prefix) + layout.shape[1] :] = self.suffix
         place = home * stretch_ids.shape[1] + len(self.prefix) + np.arange(len(ids)) - layout[home, 0]
-        return Pieces(stretch_ids, np.pad(cases[layout], margins), place[members], word_starts)
+        return Pieces(stretch_ids, np.pad(cases[layout], margins), place[members], counts)
 
     def _stretches(self, total: int) -> tuple[Ints, Ints]:
         """The pieces of the fewest equally long stretches, and for each piece the stretch where it is most central."""

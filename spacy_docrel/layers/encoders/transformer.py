@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from .cache import StateCache
 from .pieces import CASES, PieceCutter
 
 PIECES_AT_ONCE = 32768
+NAMES_CODE = re.compile("auto_map|_implementation")
 
 
 class TransformerEncoder(Encoder):
@@ -55,7 +57,7 @@ class TransformerEncoder(Encoder):
             tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str()
             assets = {"name": name, "config": config.to_diff_dict(), "tokenizer": tokenizer}
         else:
-            config = AutoConfig.for_model(**assets["config"] | dropouts)
+            config = AutoConfig.for_model(**_without_code(assets["config"]) | dropouts)
             if depth and depth < config.num_hidden_layers:
                 raise ValueError(f"`depth` is {depth}, but the trained weights have {config.num_hidden_layers} layers.")
             self.transformer = AutoModel.from_config(config, dtype=torch.float32)
@@ -105,6 +107,13 @@ class TransformerEncoder(Encoder):
         return self.transformer(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
 
 
+def _without_code(settings: Any) -> Any:
+    """A stored config without the settings that make transformers fetch and run code, such as an attention kernel."""
+    if not isinstance(settings, dict):
+        return settings
+    return {key: _without_code(value) for key, value in settings.items() if not NAMES_CODE.search(str(key))}
+
+
 def _accept_unfrozen(encoder: TransformerEncoder, state: dict[str, Any], prefix: str, *_: Any) -> None:
     """Weights that were trained unfrozen can be fine-tuned frozen."""
     state.setdefault(prefix + "case_shift", encoder.case_shift)
@@ -117,17 +126,24 @@ def encode_words(
     cut = [cutter(words) for words in texts]
     rows = [row for pieces in cut for row in torch.from_numpy(np.stack([pieces.ids, pieces.cases], axis=2))]
     padded = pad_sequence(rows, batch_first=True, padding_value=-1).to(device)
-    alone = device.type == "cpu" and not torch.is_grad_enabled()
-    passes = padded.split(1 if alone else max(1, PIECES_AT_ONCE // padded.shape[1]))
-    stretches = torch.cat([read(*part.unbind(2)) for part in passes])
-
-    # One call, and so one transfer to the device, pools all the texts' words.
-    members, word_starts, row, count = [], [], 0, 0
+    # Each of the words' pieces, in order: its place in `padded`, and its word.
+    members, row = [], 0
     for pieces in cut:
         stretch, position = np.divmod(pieces.members, pieces.ids.shape[1])
         members.append((row + stretch) * padded.shape[1] + position)
-        word_starts.append(count + pieces.word_starts)
-        row, count = row + len(pieces.ids), count + len(pieces.members)
-    bags, offsets = (torch.from_numpy(np.concatenate(parts)).to(device) for parts in (members, word_starts))
-    states = nn.functional.embedding_bag(bags, stretches.flatten(0, 1).float(), offsets)
-    return list(states.split([len(words) for words in texts]))
+        row += len(pieces.ids)
+    counts = np.concatenate([pieces.counts for pieces in cut])
+    places, owners = np.concatenate(members), np.repeat(np.arange(len(counts)), counts)
+
+    alone = device.type == "cpu" and not torch.is_grad_enabled()
+    size = 1 if alone else max(1, PIECES_AT_ONCE // padded.shape[1])
+    sums = None
+    for first in range(0, len(padded), size):  # Only one pass's states are held at a time.
+        states = read(*padded[first : first + size].unbind(2)).flatten(0, 1).float()
+        offset = first * padded.shape[1]
+        own = slice(*np.searchsorted(places, [offset, offset + len(states)]))
+        place, owner = torch.from_numpy(np.stack([places[own] - offset, owners[own]])).to(device)
+        sums = states.new_zeros(len(counts), states.shape[1]) if sums is None else sums
+        sums.index_add_(0, owner, states.index_select(0, place))
+    assert sums is not None
+    return list(sums.div_(torch.from_numpy(counts).to(device)[:, None]).split([len(words) for words in texts]))

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from spacy_docrel.layers.losses import FocalLoss
+from spacy_docrel.models.losses import FocalLoss
 
 GOLD = torch.tensor([[0.0, 1, 0], [0, 0, 0]])
 
