@@ -9,7 +9,7 @@ from .export import KnowledgeGraph, to_dgl, to_networkx, to_rdf, to_records
 from .pipeline import RelationExtractor, TupleExtractor
 from .viz import render
 
-__version__ = "0.1.1"
+__version__ = "0.1.2"
 __all__ = [
     "Entity",
     "EntityTuple",

@@ -4,7 +4,7 @@ import pytest
 from support import ROOT
 
 PAGES = [
-    ROOT / "README.md",
+    *(ROOT / name for name in ("README.md", "CHANGELOG.md", "CONTRIBUTING.md")),
     *sorted(ROOT.glob("docs/*.md")),
     ROOT / "corpus/README.md",
     ROOT / "spacy_docrel/bundled/README.md",
