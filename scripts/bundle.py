@@ -11,7 +11,7 @@ import srsly
 
 from spacy_docrel import bundled
 from spacy_docrel.cli.options import load_pipeline, read_examples
-from spacy_docrel.formats.files import write_atomically, write_json
+from spacy_docrel.files.writing import write_atomically, write_json
 from spacy_docrel.models.weights import Weights
 
 ENTITY_DOUBT = 0.35

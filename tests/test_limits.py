@@ -6,7 +6,7 @@ import pytest
 from support import BLANK, run_python
 
 from spacy_docrel.annotations import EntityRecord, Mention
-from spacy_docrel.formats.errors import require
+from spacy_docrel.files.errors import require
 from spacy_docrel.graph import WindowLimits, cut_windows
 from spacy_docrel.text import Words
 

@@ -273,7 +273,8 @@ def test_ten_typed_examples_are_overfitted_by_spacy_train(tmp_path):
     corpus = str(tmp_path / "ten.spacy")
     command("convert", "--from", "markup", TEN, corpus)
     steps = {"training.max_steps": 60, "training.eval_frequency": 60, "training.optimizer.learn_rate.warmup_steps": 5}
-    train(ROOT / "configs/finetune.cfg", tmp_path, overrides={"paths.train": corpus, "paths.dev": corpus} | steps)
+    settings = {"paths.train": corpus, "paths.dev": corpus, "components.doc_relations.float32": True}
+    train(ROOT / "configs/finetune.cfg", tmp_path, overrides=settings | steps)
     assert json.loads((tmp_path / "model-last/meta.json").read_text())["performance"]["rel_f"] == 1
 
 

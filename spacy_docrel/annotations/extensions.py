@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -11,7 +11,17 @@ from spacy.tokens import Doc, Span
 from .names import is_pronoun, trim
 from .records import Annotation, EntityRecord, Fact, Mention, Offsets, TupleRecord
 from .storage import read_annotation, read_data, write_annotation, write_data
-from .views import Entity, EntityTuple, Relation, Relations, span_at, view_entity, view_relations, view_tuples
+from .views import (
+    Entity,
+    EntityTuple,
+    Relation,
+    Relations,
+    span_at,
+    stored_mentions,
+    view_entity,
+    view_relations,
+    view_tuples,
+)
 
 BLANK = Annotation(assigned=False)
 """Nothing is known, not even the entities."""
@@ -82,10 +92,13 @@ def _set_entities(doc: Doc, entities: Iterable[Entity | Iterable[Span]] | None, 
     if entities is None:
         write_annotation(doc, None, key)
         return
-    given = [_as_entity(entity, key) for entity in entities]
-    records = tuple(_record(doc, e)._replace(saliency=None if e.saliency is None else float(e.saliency)) for e in given)
+    records = []
+    for entity in (_as_entity(value, key) for value in entities):
+        record, saliency = _record(doc, entity), None if entity.saliency is None else float(entity.saliency)
+        records.append(record._replace(mentions=stored_mentions(doc, entity) or record.mentions, saliency=saliency))
     old = read_annotation(doc, key) or Annotation()
-    write_annotation(doc, Annotation(records, sections=old.sections, id=old.id, scheme=old.scheme), key)
+    new = Annotation(tuple(records), complete=old.complete, sections=old.sections, id=old.id, scheme=old.scheme)
+    write_annotation(doc, new, key)
 
 
 def _as_entity(value: Entity | Iterable[Span], key: str) -> Entity:
@@ -153,8 +166,10 @@ def _in_order(doc: Doc, spans: Iterable[Span]) -> tuple[Offsets, ...]:
 def _entity_indexer(doc: Doc, key: str) -> Callable[[Entity], int]:
     indices = {_record(doc, entity): i for i, entity in enumerate(_get_entities(doc, key) or ())}
 
+    find = cache(lambda entity: indices.get(_record(doc, entity)))
+
     def index(entity: Entity) -> int:
-        found = indices.get(_record(doc, entity)) if isinstance(entity, Entity) else None
+        found = find(entity) if isinstance(entity, Entity) else None
         if found is None:
             raise ValueError(
                 f"{entity!r} is not one of this Doc's entities. Assign doc._.{key}_entities first, "

@@ -13,6 +13,11 @@ PRONOUNS = frozenset(
 )
 
 
+def known_id(kb_id: str) -> str:
+    """Entity linkers, spaCy's among them, write "NIL" where they find nothing."""
+    return "" if kb_id == "NIL" else kb_id
+
+
 def is_pronoun(text: str) -> bool:
     """Capitals tell "US" and "WHO" from "us" and "who"."""
     return text.lower() in PRONOUNS and (len(text) == 1 or not text.isupper())

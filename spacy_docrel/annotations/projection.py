@@ -1,10 +1,15 @@
 """Gold facts over other entities than the gold ones, such as those that an entity recogniser finds."""
 
-from collections import Counter
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
+from typing import TypeVar
 
-from .records import Annotation, EntityRecord, Mention
+from .records import Annotation, EntityRecord, Offsets
+
+Ranged = TypeVar("Ranged", bound=tuple[int, ...])
 
 
 def project_facts(gold: Annotation, entities: tuple[EntityRecord, ...]) -> Annotation:
@@ -13,14 +18,15 @@ def project_facts(gold: Annotation, entities: tuple[EntityRecord, ...]) -> Annot
         return gold
     counterparts = [_counterpart(entity, gold) for entity in entities]
 
-    def places(gold_index: int) -> list[int]:
-        return [i for i, index in enumerate(counterparts) if index == gold_index]
+    places = defaultdict(list)
+    for i, index in enumerate(counterparts):
+        places[index].append(i)
 
     facts = gold.facts and tuple(
         fact._replace(head=head, tail=tail)
         for fact in gold.facts
-        for head in places(fact.head)
-        for tail in places(fact.tail)
+        for head in places[fact.head]
+        for tail in places[fact.tail]
     )
     labelled = set(gold.labelled_pairs or ())
     pairs = gold.labelled_pairs and tuple(
@@ -32,14 +38,15 @@ def project_facts(gold: Annotation, entities: tuple[EntityRecord, ...]) -> Annot
 
 
 def _counterpart(entity: EntityRecord, gold: Annotation) -> int | None:
-    votes = Counter(
-        index
-        for mention in entity.mentions
-        for start, end, index in gold.mention_order
-        if mention.named and _mostly_overlap(mention, start, end)
-    )
+    named = (mention[:2] for mention in entity.mentions if mention.named)
+    votes = Counter(index for span in named for *_, index in mostly_overlapping(span, gold.mention_order))
     return max(votes, key=votes.__getitem__, default=None)
 
 
-def _mostly_overlap(mention: Mention, start: int, end: int) -> bool:
-    return 2 * (min(mention.end, end) - max(mention.start, start)) > max(mention.end, end) - min(mention.start, start)
+def mostly_overlapping(span: Offsets, others: Sequence[Ranged]) -> Iterator[Ranged]:
+    """Of some sorted tuples that begin with a range, those whose intersection with `span` is over half of the union."""
+    first, stop = span
+    for other in others[bisect_left(others, (2 * first - stop,)) : bisect_left(others, (stop,))]:
+        start, end = other[:2]
+        if 2 * (min(stop, end) - max(first, start)) > max(stop, end) - min(first, start):
+            yield other

@@ -7,7 +7,7 @@ from typing import Self
 
 from spacy.tokens import Doc, Span
 
-from .names import commonest, fullest_name
+from .names import commonest, fullest_name, known_id
 from .records import Annotation, EntityRecord, Mention
 
 
@@ -38,13 +38,15 @@ class Entity:
             fullest_name(span.text for span in spans),
             commonest(span.label_ for span in spans),
             spans,
-            commonest(span.kb_id_ for span in spans),
+            commonest(known_id(span.kb_id_) for span in spans),
             saliency,
         )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Entity):
             return NotImplemented
+        if self is other:
+            return True
         same_names = (self.text, self.label, self.kb_id) == (other.text, other.label, other.kb_id)
         return same_names and (self._mentions == other._mentions or self.mentions == other.mentions)
 
@@ -94,12 +96,14 @@ class Relations(tuple[Relation, ...]):
         entity: the head or the tail, as an Entity, one of its mentions, or one of its names.
         """
         labels = {label} if isinstance(label, str) else None if label is None else set(label)
+        distinct = {id(end): end for relation in self for end in (relation.head, relation.tail)}
+        meant = {key for key, end in distinct.items() if entity is None or _is_meant(end, entity)}
         return Relations(
             relation
             for relation in self
             if relation.score >= min_score
             and (labels is None or relation.label in labels or relation.kb_id in labels)
-            and (entity is None or _is_meant(relation.head, entity) or _is_meant(relation.tail, entity))
+            and (id(relation.head) in meant or id(relation.tail) in meant)
         )
 
 
@@ -153,6 +157,14 @@ class _Spans:
 
 def view_entity(doc: Doc, record: EntityRecord) -> Entity:
     return Entity(record.name, record.label, _Spans(doc, record.mentions), record.kb_id, record.saliency)
+
+
+def stored_mentions(doc: Doc, entity: Entity) -> tuple[Mention, ...] | None:
+    """Those of an entity that was read from this Doc and is unchanged. They say more than its Spans do."""
+    source = entity._mentions
+    if isinstance(source, _Spans) and source.doc is doc and entity.mentions == tuple(source):
+        return source.mentions
+    return None
 
 
 def view_relations(doc: Doc, annotation: Annotation) -> Relations:

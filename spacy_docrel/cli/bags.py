@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from ..formats.docbin import read_docbin, write_docbin
 from ..training.bags import make_bags
-from .options import CorpusArgument, refuse_overwriting
+from .options import CorpusArgument, check_output
 
 
 def bags(
@@ -17,7 +17,7 @@ def bags(
     ] = None,
 ) -> None:
     """Regroup a corpus into one document for each entity pair, with all the sentences that name both."""
-    refuse_overwriting(corpus, output)
+    check_output(output, inputs=[corpus])
     docs = list(make_bags(read_docbin(corpus, Vocab()), negatives))
     write_docbin(docs, output)
     print(f"Wrote {len(docs):,} bags to {output}.")

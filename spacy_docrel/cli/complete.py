@@ -8,7 +8,7 @@ from typer import Argument, Option
 from ..annotations import read_annotation, write_annotation
 from ..formats.docbin import write_docbin
 from ..training.completion import complete_labels
-from .options import CorpusArgument, GpuOption, ModelOption, load_pipeline, read_examples, refuse_overwriting
+from .options import CorpusArgument, GpuOption, ModelOption, check_output, load_pipeline, read_examples
 
 
 def complete(
@@ -19,7 +19,7 @@ def complete(
     gpu_id: GpuOption = -1,
 ) -> None:
     """Add a trained teacher's facts to a partly labelled corpus, as soft labels for training."""
-    refuse_overwriting(corpus, output)
+    check_output(output, inputs=[corpus])
     nlp, teacher = load_pipeline(model, gpu_id, threshold)
     examples = read_examples(corpus, nlp, teacher, raw=False)
     batches = minibatch(tqdm([example.predicted for example in examples], unit="doc", disable=None), size=64)

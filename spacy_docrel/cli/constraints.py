@@ -7,9 +7,10 @@ from wasabi import table
 
 from ..bundled import read_constraints
 from ..constraints import Constraints, count_violations, mine
-from ..formats.files import write_atomically
+from ..files.writing import write_atomically
 from ..formats.triples import read_statements
 from ..formats.wikidata import LABELS, label_and_id
+from .options import check_output
 
 FactsArgument = Annotated[
     Path,
@@ -34,8 +35,7 @@ def mine_rules(
     ] = False,
 ) -> None:
     """Write the rules that some facts keep to. A small source forbids too much, so read them before use."""
-    if output.suffix != ".txt":
-        raise ValueError(f"The output's name must end in .txt, but is {output}.")
+    check_output(output, ".txt")
     statements = list(read_statements(facts))
     types = {thing.identity: thing.type for statement in statements for thing in statement[::2]}
     if by_type and not any(types.values()):

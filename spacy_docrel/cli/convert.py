@@ -11,13 +11,14 @@ from spacy.tokens import Doc
 from typer import Argument, Option
 
 from ..annotations import Scheme, write_annotation
+from ..files.finding import find_files
 from ..formats import FORMATS
 from ..formats.conversion import annotations_of, note_other_files, read_selection, split_off, write_corpora
-from ..formats.files import find_files
 from ..formats.mesh import drop_hypernyms, read_mesh_tree
 from ..formats.notes import collect_notes, summarise
 from ..formats.parses import add_parses
 from ..formats.schemes import apply_scheme, fit_scheme
+from .options import check_output
 
 Rule = partial(Option, rich_help_panel="How the corpus was labelled")
 Specific = partial(Option, rich_help_panel="For some formats")
@@ -73,7 +74,9 @@ def convert(
         options["id_separator"] = "" if id_separator.lower() == "none" else id_separator
     read = _reader(format_name, lang, options)
     files = find_files(source, FORMATS[format_name].suffixes)
-    _check_outputs([output] if dev is None else [output, dev], files)
+    check_output(output, ".spacy", ".json", inputs=files)
+    if dev is not None:
+        check_output(dev, ".spacy", ".json", inputs=[*files, output])
     if dev_share is not None and (dev is None or not 0 < dev_share < 1):
         raise ValueError("--dev-share takes a share between 0 and 1, and needs --dev DEV.spacy.")
     scheme = Scheme(tuple(map(_type_pair, type_pair or ())), tuple(undirected or ()), single_label)
@@ -106,16 +109,6 @@ def _reader(format_name: str, lang: str, options: dict[str, Any]) -> Callable[[P
         if format_name not in takers:
             raise ValueError(f"--{option.replace('_', '-')} is for {', '.join(takers)}, and not for {format_name}.")
     return partial(FORMATS[format_name].read, nlp=spacy.blank(lang), **options)
-
-
-def _check_outputs(outputs: list[Path], files: list[Path]) -> None:
-    taken = {file.resolve() for file in files}
-    for output in outputs:
-        if output.suffix not in (".spacy", ".json") or output.is_dir():
-            raise ValueError(f"An output is a file whose name ends in .spacy or .json, but got {output}.")
-        if output.resolve() in taken:
-            raise ValueError(f"The output {output} would overwrite an input, or the other output.")
-        taken.add(output.resolve())
 
 
 def _slice(select: str) -> slice:

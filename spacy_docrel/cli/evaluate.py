@@ -5,16 +5,24 @@ from typing import Annotated, Any
 from typer import Option
 from wasabi import table
 
+from ..files.writing import write_atomically, write_json
 from ..formats import read_docbin
-from ..formats.files import write_atomically, write_json
 from ..pipeline import RelationExtractor, TupleExtractor
 from ..pipeline.base import Extractor
 from ..scoring import collect_seen_facts
 from ..scoring.conversation import conversational_f1
 from ..scoring.outcomes import compare
 from ..viz import render_evaluation
-from .options import CorpusArgument, GpuOption, ModelOption, RawOption, ThresholdOption, load_extractor, read_examples
-from .render import check_page_name
+from .options import (
+    CorpusArgument,
+    GpuOption,
+    ModelOption,
+    RawOption,
+    ThresholdOption,
+    check_output,
+    load_extractor,
+    read_examples,
+)
 
 NAMES = {
     "rel_p": "Precision",
@@ -57,7 +65,9 @@ def evaluate(
 ) -> None:
     """Score a pipeline's relations or tuples against a corpus."""
     if html is not None:
-        check_page_name(html)
+        check_output(html, ".html", ".htm")
+    if output is not None:
+        check_output(output, inputs=[corpus, train, html])
     nlp, extractor = load_extractor(Extractor, model, gpu_id, threshold)
     if isinstance(extractor, TupleExtractor):
         if train or html or conversational:
@@ -68,6 +78,7 @@ def evaluate(
     seen = None if train is None else collect_seen_facts(read_docbin(train, nlp.vocab))
     examples = read_examples(corpus, nlp, extractor, raw=raw)
     extractor.rank(examples)
+    gold = compare(examples, extractor.key).gold
     scores = extractor.score(examples, threshold=extractor.threshold, seen=seen)
     if conversational:
         scores["rel_conversational_f"] = conversational_f1(examples, extractor.predict, extractor.key)
@@ -78,7 +89,6 @@ def evaluate(
     print(
         table([(name, f"{100 * scores[key]:.1f}") for key, name in NAMES.items() if key in scores], aligns=("l", "r"))
     )
-    gold = compare(examples, extractor.key).gold
     by_distance = dict(sorted(scores["rel_per_distance"].items(), key=lambda row: row[0].zfill(4)))
     print(_breakdown("Sentences apart", by_distance, Counter(str(fact.distance).lower() for fact in gold)))
     support = Counter(fact.label for fact in gold)

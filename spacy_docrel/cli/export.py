@@ -10,8 +10,9 @@ from typer import Argument, Option
 from ..annotations import DEFAULT_KEY
 from ..bundled import read_constraints
 from ..export import KnowledgeGraph, write_csv, write_neo4j, write_rdf
-from ..export.documents import find_results
 from ..export.rdf import BASE, check_rdf_output
+from ..formats.results import find_results
+from .options import check_output
 
 MergeOption = partial(Option, rich_help_panel="On the merged graph")
 FILES_HELP = "What `extract` wrote (.jsonl or .parquet), .spacy files, folders of those, or - for standard input."
@@ -44,7 +45,7 @@ def export(
     neo4j-admin database import full --nodes=DIR/nodes.csv --relationships=DIR/relationships.csv --multiline-fields=true
     """
     files = [file for path in paths for file in find_results(path)]
-    _check_output(target, output, base)
+    _check_target(target, output, base)
     filtered = min_score > 0 or min_support > 1
     if target is Target.CSV and (filtered or constraints):
         raise ValueError("--min-score, --min-support and --constraints apply to the merged graph. Use --to merged-csv.")
@@ -64,11 +65,11 @@ def export(
     print(f"Wrote {len(graph):,} of the {len(merged):,} merged facts to {output}.")
 
 
-def _check_output(target: Target, output: Path, base: str) -> None:
+def _check_target(target: Target, output: Path, base: str) -> None:
     """Before any input is read. No name that passes is one of a file of results."""
     if target is Target.RDF:
         check_rdf_output(output, base)
     elif target is Target.NEO4J and output.is_file():
         raise ValueError(f"--to neo4j writes two files into a folder, but {output} is a file.")
-    elif target is not Target.NEO4J and output.suffix != ".csv":
-        raise ValueError(f"The output's name must end in .csv, but is {output}.")
+    elif target is not Target.NEO4J:
+        check_output(output, ".csv")

@@ -9,10 +9,10 @@ from typer import Argument, Exit, Option
 
 from ..corpora import extract_texts
 from ..corpora.ray_data import run_on_ray
-from ..corpora.shards import ERRORS, ShardFolder
+from ..corpora.shards import ShardFolder
 from ..export.terminal import print_table, printable
-from ..formats.files import find_files
-from ..formats.results import to_jsonl
+from ..files.finding import find_files
+from ..formats.results import ERRORS, to_jsonl
 from ..formats.texts import STANDARD_INPUT, SUFFIXES, read_texts
 from .options import GpuOption, ModelOption, ThresholdOption, load_pipeline
 

@@ -1,5 +1,6 @@
 """The options that several commands share, and the pipeline that they describe."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -8,6 +9,7 @@ from spacy.language import Language
 from spacy.training import Example
 from typer import Argument, Option
 
+from ..files.finding import find_files
 from ..pipeline import RelationExtractor
 from ..pipeline.base import Extractor
 from ..training.corpus import Corpus
@@ -51,6 +53,13 @@ def read_examples(path: Path, nlp: Language, extractor: Extractor[Any], *, raw: 
     return [Example(doc, example.reference) for doc, example in zip(docs, examples, strict=True)]
 
 
-def refuse_overwriting(corpus: Path, output: Path) -> None:
-    if output.resolve() == corpus.resolve():
-        raise ValueError(f"The output would overwrite the input, {corpus}.")
+def check_output(output: Path, *suffixes: str, inputs: Iterable[Path | None] = ()) -> None:
+    """Before any work is done, so that a slip such as `--output *.txt` overwrites nothing.
+
+    suffixes: those that it may have, if not any. inputs: files, or folders of .spacy files.
+    """
+    if suffixes and (output.suffix.lower() not in suffixes or output.is_dir()):
+        raise ValueError(f"An output is a file whose name must end in {' or '.join(suffixes)}, but got {output}.")
+    groups = (find_files(path, [".spacy"]) if path.is_dir() else [path] for path in inputs if path)
+    if output.resolve() in {file.resolve() for files in groups for file in files}:
+        raise ValueError(f"The output {output} would overwrite an input, or another output.")

@@ -3,9 +3,9 @@ from typing import Annotated
 
 from typer import Argument
 
+from ..files.writing import write_json
 from ..formats.docred import to_docred_predictions
-from ..formats.files import write_json
-from .options import CorpusArgument, GpuOption, ModelOption, ThresholdOption, load_pipeline, read_examples
+from .options import CorpusArgument, GpuOption, ModelOption, ThresholdOption, check_output, load_pipeline, read_examples
 
 
 def predict(
@@ -16,8 +16,7 @@ def predict(
     gpu_id: GpuOption = -1,
 ) -> None:
     """Predict the facts between a corpus's own entities, in the form that DocRED's official scorer reads."""
-    if output.suffix != ".json":
-        raise ValueError(f"The output's name must end in .json, but is {output}.")
+    check_output(output, ".json")
     nlp, extractor = load_pipeline(model, gpu_id, threshold)
     docs = [example.predicted for example in read_examples(corpus, nlp, extractor, raw=False)]
     rows = [row for rows in map(to_docred_predictions, docs, extractor.predict(docs)) for row in rows]

@@ -9,11 +9,12 @@ from typer import Argument, Exit, Option
 from ..annotations import DEFAULT_KEY
 from ..corpora.stream import annotate_texts
 from ..export.terminal import printable
+from ..files.finding import find_files
+from ..files.writing import write_atomically
 from ..formats import read_docbin
-from ..formats.files import find_files, write_atomically
 from ..formats.texts import STANDARD_INPUT, SUFFIXES, read_texts
 from ..viz import Sheet, render_sheets
-from .options import GpuOption, ModelOption, ThresholdOption, load_pipeline
+from .options import GpuOption, ModelOption, ThresholdOption, check_output, load_pipeline
 
 FILES_HELP = "Texts as `extract` reads them, .spacy files to show as they are annotated, or folders of either."
 
@@ -34,7 +35,7 @@ def render(
     if output is None and sys.stdout.isatty():
         raise ValueError("Name the page with --output PAGE.html, or redirect the output.")
     if output is not None:
-        check_page_name(output)
+        check_output(output, ".html", ".htm")
     suffixes = (*SUFFIXES, ".spacy")
     files = [file for path in paths for file in ([path] if path == STANDARD_INPUT else find_files(path, suffixes))]
     if any(file.suffix != ".spacy" for file in files):
@@ -63,9 +64,3 @@ def render(
         print(f"Wrote {output}.")
     if errors:
         raise Exit(1)
-
-
-def check_page_name(path: Path) -> None:
-    """A slip such as `--output *.txt` would otherwise overwrite an input."""
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"The page's name must end in .html, but is {path}.")

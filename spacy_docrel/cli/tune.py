@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..files.writing import drafted_folder
 from ..pipeline import RelationExtractor
 from ..pipeline.base import Extractor
 from .options import CorpusArgument, GpuOption, ModelOption, RawOption, load_extractor, read_examples
@@ -28,6 +29,6 @@ def tune(
     else:
         raise ValueError("--precision is for relations. The thresholds for tuples are tuned for F1.")
     nlp.get_pipe_config(extractor.name)["threshold"] = None  # A setting would hide the tuned value.
-    output.mkdir(parents=True, exist_ok=True)
-    nlp.to_disk(output)
+    with drafted_folder(output) as draft:
+        nlp.to_disk(draft)
     print(f"Saved the pipeline to {output}, with a threshold of {threshold:.3f}.")

@@ -8,8 +8,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
-from ..formats.decoding import read_text
-from ..formats.errors import located
+from ..files.errors import located
+from ..files.reading import read_text
 from ..formats.wikidata import label_and_id
 
 Triple = tuple[Hashable, str, Hashable]

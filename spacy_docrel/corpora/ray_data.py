@@ -11,7 +11,7 @@ import numpy as np
 from spacy.language import Language
 from tqdm import tqdm
 
-from ..formats.errors import require
+from ..files.errors import require
 from ..pipeline import RelationExtractor
 from .shards import ShardFolder
 from .stream import extract_batch

@@ -11,11 +11,9 @@ from typing import Any
 
 from spacy.util import minibatch
 
-from ..formats.files import write_atomically, write_json
-from ..formats.results import Result, to_jsonl, to_parquet
+from ..files.writing import write_atomically, write_json
+from ..formats.results import ERRORS, Result, to_jsonl, to_parquet
 from ..formats.texts import COLLECTIONS, Item, read_texts
-
-ERRORS = "errors.jsonl"
 
 Shard = tuple[str, list[Item]]
 

@@ -1,7 +1,5 @@
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from itertools import islice
 from typing import Any
 
 from spacy.language import Language
@@ -12,6 +10,7 @@ from spacy.util import minibatch
 from ..annotations import Annotation, read_annotation
 from ..formats.results import Result, to_result
 from ..formats.texts import Item, Text
+from ..models.scheduling import look_ahead
 
 BATCH_SIZE = 64
 
@@ -63,10 +62,8 @@ def _share_out(nlp: Language, key: str, items: Iterable[Item], report: Report, n
     pool = ProcessPoolExecutor(n_process, initializer=_start_worker, initargs=(nlp, Underscore.get_state()))
     try:
         jobs = (pool.submit(_work, key, batch) for batch in minibatch(items, BATCH_SIZE))
-        waiting = deque(islice(jobs, 2 * n_process))
-        while waiting:
-            results, errors = waiting.popleft().result()
-            waiting.extend(islice(jobs, 1))
+        for job in look_ahead(jobs, 2 * n_process + 1):
+            results, errors = job.result()
             for error in errors:
                 report(error)
             yield from results

@@ -3,17 +3,14 @@ from collections.abc import Callable, Iterable, Sequence
 from spacy.tokens import Span
 
 from ..annotations import EntityRecord, Mention
-from ..annotations.names import commonest, fullest_name, is_pronoun
+from ..annotations.names import commonest, fullest_name, is_pronoun, known_id
 from ..text import Words
 from .aliases import AliasJoiner
 from .clusters import Clusters
 from .coreference import ChainResolver, read_chains
-from .names import Name
+from .names import Key, Name
+from .stated import stated_aliases
 from .subjects import carry_subjects
-
-NO_ID = frozenset({"", "NIL"})
-"""spaCy's entity linker writes "NIL" where it finds nothing."""
-
 
 Linker = Callable[[Sequence[Span]], Iterable[Iterable[int]]]
 """Gives the indices of the names that mean one entity."""
@@ -32,9 +29,10 @@ def group_mentions(
     clusters = Clusters()
     first_with_id: dict[str, int] = {}
     for i, span in enumerate(spans):
-        clusters.add(kb_id=_kb_id(span), gender=names[i].gender if i in names and not _kb_id(span) else "")
-        if _kb_id(span):
-            clusters.join(i, first_with_id.setdefault(span.kb_id_, i))
+        kb_id = known_id(span.kb_id_)
+        clusters.add(kb_id=kb_id, gender=names[i].gender if i in names and not kb_id else "")
+        if kb_id:
+            clusters.join(i, first_with_id.setdefault(kb_id, i))
 
     resolver = ChainResolver(mentions)
     for chain in read_chains(words.doc) if coreference else ():
@@ -44,18 +42,24 @@ def group_mentions(
             for index in [*known, *(clusters.add() for _ in references)]:
                 clusters.join(known[0], index)
 
+    secondary = set()
     if link is None:
         AliasJoiner(words, mentions, names, clusters).join()
+        for first, other in stated_aliases(words.source, mentions, names):
+            if clusters.find(first) != clusters.find(other) and clusters.join(first, other):
+                secondary.add(names[first if names[first].is_acronym else other].key)
     elif named := list(names):
         for first, *others in link([spans[i] for i in named]):
             for other in others:
                 clusters.join(named[first], named[other])
-    entities = [_entity(members, spans, names) for members in clusters.sets() if not names.keys().isdisjoint(members)]
-    return carry_subjects(words, entities)
+    groups = (members for members in clusters.sets() if not names.keys().isdisjoint(members))
+    return carry_subjects(words, [_entity(members, spans, names, secondary) for members in groups])
 
 
-def _entity(members: list[int], spans: list[Span], names: dict[int, Name]) -> EntityRecord:
+def _entity(members: list[int], spans: list[Span], names: dict[int, Name], secondary: set[Key]) -> EntityRecord:
+    """secondary: the names that were given for another, and so do not name the entity however long they are."""
     named = [i for i in members if i in names]
+    named = [i for i in named if names[i].key not in secondary] or named
     mentions = {
         (spans[i].start_char, spans[i].end_char): Mention(
             spans[i].start_char, spans[i].end_char, spans[i].label_, i in names
@@ -67,9 +71,5 @@ def _entity(members: list[int], spans: list[Span], names: dict[int, Name]) -> En
         commonest(names[i].country for i in named) or fullest_name(names[i].text for i in named),
         commonest(spans[i].label_ for i in named if len(names[i].key) == len(names[fullest].key)),
         tuple(sorted(mentions.values())),
-        commonest(_kb_id(spans[i]) for i in members),
+        commonest(known_id(spans[i].kb_id_) for i in members),
     )
-
-
-def _kb_id(span: Span) -> str:
-    return "" if span.kb_id_ in NO_ID else span.kb_id_

@@ -1,11 +1,10 @@
 """Lining predicted clusters of mentions up with gold entities, as SciREX's scorer does."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-
-import numpy as np
+from collections.abc import Iterable
 
 from ..annotations import Annotation, EntityRecord
+from ..annotations.projection import mostly_overlapping
 from ..text import Words
 
 WordRange = tuple[int, int]
@@ -25,22 +24,17 @@ class GoldClusters:
         self.ranges = {index: set(ranges[index]) for index in salient}
         self.judged = [index in self.ranges or len(own) > 1 for index, own in enumerate(ranges)]
         """For every entity, whether its mentions were joined. A corpus may leave that undone for the rest."""
-        self._all = np.array(sorted({span for own in ranges for span in own}), dtype=np.int64).reshape(-1, 2)
+        self._all = sorted({span for own in ranges for span in own})
 
     def overlaps(self, cluster: Iterable[WordRange]) -> Counter[int]:
         """For each gold entity that has any of a cluster's mentions, the share of them that it has."""
-        spans = set(map(self._snap, cluster))
+        spans = {self._snap((first, stop)) for first, stop in cluster}
         return +Counter({index: len(spans & own) / (len(spans) or 1) for index, own in self.ranges.items()})
 
     def match(self, cluster: Iterable[WordRange]) -> int | None:
         """The gold entity that has more than half of a cluster's mentions."""
         return next((index for index, share in self.overlaps(cluster).most_common(1) if share > 0.5), None)
 
-    def _snap(self, span: Sequence[int]) -> WordRange:
-        """The first gold mention whose intersection with this one is over half of their union, or else itself."""
-        first, stop = span
-        low, high = np.searchsorted(self._all[:, 0], [2 * first - stop, stop])
-        for start, end in self._all[low:high].tolist():
-            if 2 * (min(stop, end) - max(first, start)) > max(stop, end) - min(first, start):
-                return start, end
-        return first, stop
+    def _snap(self, span: WordRange) -> WordRange:
+        """The first gold mention that mostly overlaps this one, or else itself."""
+        return next(mostly_overlapping(span, self._all), span)

@@ -39,16 +39,13 @@ class Name:
     def from_span(cls, span: Span, text: str) -> Self:
         kind = kind_of(span.label_)
         words = split_name(text)
-        country = country_named(" ".join(words)) if kind == "LOC" else ""
-        key = [SYNONYMS.get(word.casefold(), word.casefold()) for word in (split_name(country) or words)]
+        key, country = plain_words(words, kind)
         gender = ""
         if kind == "PER":
             before = [token.lower_.rstrip(".") for token in span.doc[max(0, span.start - 1) : span.start]]
             after = [token.lower_.rstrip(".") for token in span.doc[span.end : span.end + 2] if token.text != ","]
-            gender = next((GENDERS[word] for word in [*before, *key[:-1]] if word in GENDERS), "")
+            gender = next((GENDERS[word] for word in [*before, *map(str.casefold, words[:-1])] if word in GENDERS), "")
             key += [word for word in after[:1] if word in GENERATIONS]
-            while len(key) > 1 and key[0] in TITLES:
-                del key[0]
         initials = "".join(word[0] for word in words if word[0].isupper()).casefold()
         return cls(text, tuple(key), kind, initials, len(words) == 1 and words[0].isupper(), gender, country)
 
@@ -76,9 +73,19 @@ class Name:
         elif self.kind == "PER":
             yield from (key[start:] for start in range(1, len(key)))
             yield from ((word, key[-1]) for word in key[:-2])
-            yield key[:1]
+            yield from ((word,) for word in key[:-1] if word in key[:1] or len(word) > 3)
+            yield key[:2]
             initials = tuple(word[0] for word in key[:-1])
             yield from ((*initials, key[-1]), (initials[0], key[-1]), (key[0], *initials[1:], key[-1]))
+
+
+def plain_words(words: list[str], kind: str) -> tuple[list[str], str]:
+    """A name's words in one spelling and without a person's titles, and the country that it names, if any."""
+    country = country_named(" ".join(words)) if kind == "LOC" else ""
+    plain = [SYNONYMS.get(word, word) for word in map(str.casefold, split_name(country) or words)]
+    while kind == "PER" and len(plain) > 1 and plain[0] in TITLES:
+        del plain[0]
+    return plain, country
 
 
 def split_name(text: str) -> list[str]:

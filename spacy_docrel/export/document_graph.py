@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ..annotations import DEFAULT_KEY, Annotation
 from ..annotations.views import span_at
 from ..entities.kinds import LABELS, kind_of
-from ..formats.errors import require
+from ..files.errors import require
 from ..text import Words
 from .documents import require_annotation
 

@@ -9,12 +9,10 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..annotations import Annotation, read_annotation
-from ..corpora.shards import ERRORS
+from ..files.errors import located
 from ..formats.docbin import read_docbin
-from ..formats.errors import located
-from ..formats.files import find_files
-from ..formats.results import Result, check_result, read_results, to_result
-from ..formats.texts import COLLECTIONS, STANDARD_INPUT, Text
+from ..formats.results import Result, check_result, find_results, read_results, to_result
+from ..formats.texts import Text
 
 Documents: TypeAlias = Doc | tuple[Doc, str | int] | Result | str | Path | Iterable["Documents"]
 """A Doc, a Doc with its id, one of `extract`'s results, a file or a folder of those, or any number of these."""
@@ -38,13 +36,6 @@ def read_documents(docs: Documents, key: str) -> Iterator[Result]:
                 yield from read_documents(item, key)
         case _:
             raise TypeError(f"Expected Docs, results of `spacy-docrel extract` or paths, but got {docs!r}.")
-
-
-def find_results(path: Path) -> list[Path]:
-    """A file, or those in a folder apart from a run's list of bad records."""
-    if path == STANDARD_INPUT:
-        return [path]
-    return [file for file in find_files(path, [*COLLECTIONS, ".spacy"]) if file == path or file.name != ERRORS]
 
 
 def require_annotation(doc: Doc, key: str, *, facts: bool) -> Annotation:

@@ -6,9 +6,8 @@ from unicodedata import normalize
 from urllib.parse import quote
 
 from ..annotations.names import is_pronoun
-from ..entities.countries import country_named
 from ..entities.kinds import kind_of
-from ..entities.names import GENERATIONS, SYNONYMS, TITLES, split_name
+from ..entities.names import GENERATIONS, plain_words, split_name
 
 PARTICLES = frozenset("al bin da de del della der di dos du el ibn la le st ten ter van von".split())
 YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
@@ -19,12 +18,7 @@ def shared_name(text: str, label: str) -> str:
     kind, words = _type(label), split_name(text)
     if not words or is_pronoun(text):
         return ""
-    if kind == "LOC" and (country := country_named(" ".join(words))):
-        words = split_name(country)
-    words = [SYNONYMS.get(word, word) for word in map(str.casefold, words)]
-    if kind == "PER":
-        while len(words) > 1 and words[0] in TITLES:
-            del words[0]
+    words, _ = plain_words(words, kind)
     if kind in ("PER", "") and not _is_full_name(words):
         return ""
     if kind == "TIME":

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..entities.grouping import NO_ID
+from ..annotations.names import known_id
 from ..formats.results import Result
 from .documents import digest
 from .identity import shared_name
@@ -105,7 +105,7 @@ class Statements:
         candidate = self._spellings.get(spelling)
         if candidate is None:
             text, label, kb_id = spelling
-            name, kb_id = shared_name(text, label), "" if kb_id in NO_ID else kb_id
+            name, kb_id = shared_name(text, label), known_id(kb_id)
             candidate = len(self._candidates)
             if name or kb_id:
                 self._spellings[spelling] = candidate

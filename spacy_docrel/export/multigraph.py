@@ -2,7 +2,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from ..annotations import DEFAULT_KEY
-from ..formats.errors import require
+from ..files.errors import require
 from .documents import Documents
 from .knowledge import KnowledgeGraph, merge
 

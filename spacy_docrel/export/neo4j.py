@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..annotations import DEFAULT_KEY
 from ..entities.kinds import kind_of
-from ..formats.atomic import drafted
+from ..files.writing import drafted
 from .documents import Documents
 from .knowledge import KnowledgeGraph, merge
 from .merging import Source

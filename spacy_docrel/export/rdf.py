@@ -11,8 +11,8 @@ from spacy.util import minibatch
 
 from ..annotations import DEFAULT_KEY
 from ..entities.kinds import kind_of
-from ..formats.atomic import drafted
-from ..formats.errors import require
+from ..files.errors import require
+from ..files.writing import drafted
 from .documents import Documents, digest
 from .knowledge import Edge, KnowledgeGraph, merge
 from .merging import Node

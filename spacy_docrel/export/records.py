@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..annotations import DEFAULT_KEY
-from ..formats.atomic import drafted
+from ..files.writing import drafted
 from .documents import Documents, read_documents
 from .knowledge import KnowledgeGraph
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .decoding import read_lines, read_text
+from ..files.errors import located
+from ..files.reading import read_lines, read_text
 from .draft import Draft
-from .errors import located
 from .linking import join_mentions, relate_mentions
 from .notes import note
 from .offsets import Quote, choose_counting

@@ -7,9 +7,10 @@ from pathlib import Path
 from spacy.tokens import Doc
 
 from ..annotations import Annotation, Scheme, read_annotation
+from ..files.finding import visible_files
+from ..files.writing import encode_json, write_together
 from .docbin import encode_docbin
 from .docred import to_docred
-from .files import encode_json, visible_files, write_together
 from .notes import ReadingNote, collect_notes, note
 from .tokens import add_sentences
 
@@ -65,7 +66,7 @@ def write_corpora(corpora: Mapping[Path, Sequence[Doc]]) -> None:
     """A name in .json gives DocRED's layout, and any other a DocBin."""
     contents = {}
     for path, docs in corpora.items():
-        if path.suffix != ".json":
+        if path.suffix.lower() != ".json":
             contents[path] = encode_docbin(docs)
             continue
         contents[path] = encode_json(list(map(to_docred, docs, annotations_of(docs))))
@@ -76,6 +77,7 @@ def write_corpora(corpora: Mapping[Path, Sequence[Doc]]) -> None:
                 "knowledge-base ids": any(entity.kb_id for entity in a.entities),
                 "sections": a.sections,
                 "tuples": a.tuples,
+                "scores of facts": any(fact.score < 1 for fact in a.facts or ()),
                 "parse": len(doc) and doc.has_annotation("DEP"),
             }
             for name in filter(extras.get, extras):

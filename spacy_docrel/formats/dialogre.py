@@ -11,9 +11,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations.names import commonest
-from .decoding import items, read_array, string
+from ..files.errors import located
+from ..files.reading import read_array
 from .draft import Draft
-from .errors import located
+from .fields import items, string
 from .offsets import search
 
 

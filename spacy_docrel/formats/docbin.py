@@ -6,9 +6,10 @@ from pathlib import Path
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
-from .decoding import LARGEST_FILE, within
-from .errors import located
-from .files import find_files, write_atomically
+from ..files.errors import located
+from ..files.finding import find_files
+from ..files.reading import LARGEST_FILE, check_size, read_whole
+from ..files.writing import write_atomically
 
 
 def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
@@ -18,12 +19,15 @@ def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
             if file.suffix != ".spacy":
                 raise ValueError("this is not a .spacy file. Make one with `spacy-docrel convert`.")
             with file.open("rb") as stream:
-                docs = DocBin().from_bytes(within(LARGEST_FILE, stream.read))
+                docs = DocBin().from_bytes(read_whole(stream, LARGEST_FILE))
         yield from docs.get_docs(vocab)
 
 
 def encode_docbin(docs: Iterable[Doc]) -> bytes:
-    return DocBin(store_user_data=True, docs=docs).to_bytes()
+    content = DocBin(store_user_data=True, docs=docs).to_bytes()
+    with located("The corpus could not be read back, so it is not written"):
+        check_size(len(content), LARGEST_FILE)
+    return content
 
 
 def write_docbin(docs: Iterable[Doc], path: Path) -> None:

@@ -12,8 +12,9 @@ from spacy.vocab import Vocab
 from ..annotations import Annotation, EntityRecord, Fact, Mention, write_annotation
 from ..annotations.names import commonest, fullest_name
 from ..annotations.views import span_at
-from .decoding import Record, integer, items, read_array, string
-from .errors import located
+from ..files.errors import located
+from ..files.reading import Record, read_array
+from .fields import integer, items, string
 from .notes import note
 from .tokens import join_sentences
 from .wikidata import label_and_id

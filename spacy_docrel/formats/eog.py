@@ -7,9 +7,10 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .decoding import integer, read_lines
+from ..files.errors import located
+from ..files.reading import read_lines
 from .draft import Draft
-from .errors import located
+from .fields import integer
 from .tokens import join_sentences
 
 PAIR_FIELDS = 17

@@ -15,9 +15,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import Offsets
-from .decoding import Record, integer, items, read_objects, string
+from ..files.errors import located
+from ..files.reading import Record, read_objects
 from .draft import Draft
-from .errors import located
+from .fields import integer, items, string
 from .linking import join_mentions
 from .offsets import Quote, search
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .decoding import Record, integer, items, read_array, string
+from ..files.errors import located
+from ..files.reading import Record, read_array
 from .draft import Draft
-from .errors import located
+from .fields import integer, items, string
 from .linking import join_mentions, relate_mentions
 from .notes import note
 from .offsets import Quote, choose_counting

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
+from ..annotations.names import known_id
 from ..entities.clusters import Clusters
 from .draft import Draft, DraftEntity
 
@@ -18,6 +19,8 @@ def join_mentions(draft: Draft, same_entity: Iterable[str] = (), *, merge_names:
     """Join by knowledge-base id, by the relations that mean "the same entity", and optionally by name and type."""
     labels, clusters = set(same_entity), Clusters()
     keys = list(draft.entities)
+    for entity in draft.entities.values():
+        entity.kb_id = known_id(entity.kb_id)
     index = {key: clusters.add(kb_id=draft.entities[key].kb_id) for key in keys}
     for head, label, tail, _ in draft.facts or ():
         if label in labels and not clusters.join(index[head], index[tail]):

@@ -17,8 +17,8 @@ from spacy.tokens import Doc
 
 from ..annotations import Annotation, EntityRecord, Fact, Mention, Offsets, write_annotation
 from ..annotations.names import commonest, fullest_name
-from .decoding import read_lines
-from .errors import located
+from ..files.errors import located
+from ..files.reading import number_lines
 from .tokens import fit_tokens
 from .wikidata import inverse_facts, label_and_id, reverse
 
@@ -29,9 +29,9 @@ FACT = re.compile(r"(\w+)\s+(\S+)\s+(\w+)(?:\s+(\d+(?:\s*,\s*\d+)*))?")
 
 def read_markup(path: Path, nlp: Language) -> Iterator[Doc]:
     draft = _Draft()
-    for place, spaced in read_lines(path):
-        line, number = spaced.strip(), place.rpartition(" ")[2]
-        with located(place):
+    for number, spaced in number_lines(path):
+        line = spaced.strip()
+        with located(f"{path}, line {number}"):
             if line.startswith("="):
                 doc, draft = draft.finish(line[1:], nlp, f"{path.stem}:{number}"), _Draft()
                 yield doc
@@ -71,7 +71,10 @@ class _Draft:
         if not self.sentences:
             raise ValueError('these facts follow no text. Put all of a document\'s facts on one line, between ";".')
         entities = tuple(self._entity(name, mentions) for name, mentions in self.mentions.items())
-        stated = [self._fact(item.strip()) for item in line.split(";") if item.strip()]
+        cited: dict[Fact, set[Offsets]] = defaultdict(set)
+        for fact in (self._fact(item.strip()) for item in line.split(";") if item.strip()):
+            cited[fact._replace(evidence=())].update(fact.evidence)
+        stated = [fact._replace(evidence=tuple(sorted(evidence))) for fact, evidence in cited.items()]
         facts = {fact[:3]: fact for fact in [*_implied(stated, entities), *stated]}
         mentions = [mention for entity in entities for mention in entity.mentions]
         doc = fit_tokens(nlp.tokenizer(self.text), mentions, (start for start, _ in self.sentences))

@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from ..annotations import Annotation
-from .decoding import read_lines
+from ..files.reading import read_lines
 from .notes import note
 
 TREE_NUMBER = re.compile(r"[A-Z]\d+(\.\d+)*")

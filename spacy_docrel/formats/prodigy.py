@@ -6,9 +6,10 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .decoding import Record, integer, items, read_objects, string
+from ..files.errors import located
+from ..files.reading import Record, read_objects
 from .draft import Draft
-from .errors import located
+from .fields import integer, items, string
 from .linking import join_mentions, relate_mentions
 from .notes import note
 from .offsets import Quote

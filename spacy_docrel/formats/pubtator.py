@@ -8,9 +8,10 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .decoding import integer, read_lines
+from ..files.errors import located
+from ..files.reading import read_lines
 from .draft import Draft
-from .errors import located
+from .fields import integer
 from .offsets import Quote
 
 PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)

@@ -10,9 +10,12 @@ from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from ..annotations import Annotation
-from .errors import located, require
+from ..files.errors import located, require
+from ..files.finding import find_files
 from .rows import read_rows
-from .texts import Text, open_input
+from .texts import COLLECTIONS, STANDARD_INPUT, Text, open_input
+
+ERRORS = "errors.jsonl"
 
 Result = dict[str, Any]
 Index = Annotated[int, Field(ge=0, lt=2**31)]
@@ -111,6 +114,13 @@ def to_parquet(results: Iterable[Result]) -> bytes:
         pa.Table.from_pylist(rows, pa.schema({"id": text, "entities": entities, "relations": relations})), sink
     )
     return sink.getvalue().to_pybytes()
+
+
+def find_results(path: Path, suffixes: Iterable[str] = (*COLLECTIONS, ".spacy")) -> list[Path]:
+    """A file, or those in a folder apart from a run's list of bad records."""
+    if path == STANDARD_INPUT:
+        return [path]
+    return [file for file in find_files(path, suffixes) if file == path or file.name != ERRORS]
 
 
 def read_results(path: Path) -> Iterator[Result]:

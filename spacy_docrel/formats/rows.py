@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from .decoding import LARGEST_RECORD, within
-from .errors import located, require
+from ..files.errors import located, require
+from ..files.reading import LARGEST_RECORD, check_size
 
 
 class Row(NamedTuple):
@@ -28,7 +28,8 @@ def read_rows(file: BinaryIO, path: Path, columns: Container[str]) -> Iterator[R
         return
     for number in count(1):
         with located(f"{path}, line {number} and all after it"):
-            line = within(LARGEST_RECORD, file.readline)
+            line = file.readline(LARGEST_RECORD + 1)
+            check_size(len(line), LARGEST_RECORD)
         if not line:
             return
         if content := line.removeprefix(BOM_UTF8).strip():

@@ -9,12 +9,13 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..annotations import Annotation, EntityRecord, Mention, Offsets, TupleRecord, write_annotation
-from .decoding import Record, integer, items, read_objects, string
-from .errors import located
+from ..files.errors import located
+from ..files.reading import Record, read_objects
+from .fields import integer, items, string
 from .notes import note
 
 Range = tuple[int, int]
-Result = tuple[tuple[str, str], ...]
+Filling = tuple[tuple[str, str], ...]
 """Each role with its entity's name."""
 
 
@@ -63,11 +64,11 @@ def _from_record(record: Record, vocab: Vocab, place: str) -> Doc:
     return doc
 
 
-def _results(record: Record, place: str) -> list[Result] | None:
+def _results(record: Record, place: str) -> list[Filling] | None:
     """The distinct results. None if the paper is not labelled."""
     if record.get("n_ary_relations") is None:
         return None
-    results: list[Result] = []
+    results: list[Filling] = []
     for item in items(record, "n_ary_relations"):
         result = tuple(sorted((string(role), string(name)) for role, name in item.items() if role.lower() != "score"))
         if not 2 <= len(result) <= 4:

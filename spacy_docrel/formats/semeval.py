@@ -9,9 +9,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import Scheme
-from .decoding import read_lines
+from ..files.errors import located
+from ..files.reading import read_lines
 from .draft import Draft
-from .errors import located
 
 SENTENCE = re.compile(r'(\d+)\s+"(.*)"')
 TAG = re.compile(r"<(/?e[12])>")

@@ -7,9 +7,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import Scheme
-from .decoding import Record, integer, items, read_array, string
+from ..files.errors import located
+from ..files.reading import Record, read_array
 from .draft import Draft
-from .errors import located
+from .fields import integer, items, string
 from .parses import set_parse
 from .tokens import join_sentences
 

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from spacy.vocab import Vocab
 
 from ..annotations import EntityRecord, read_annotation
-from .decoding import read_array
+from ..files.errors import located
+from ..files.reading import read_array
 from .docbin import read_docbin
-from .errors import located
-from .files import find_files
-from .results import read_results
+from .results import find_results, read_results
 from .wikidata import label_and_id
 
 SUFFIXES = (".spacy", ".jsonl", ".parquet", ".json", ".tsv", ".csv")
@@ -33,7 +32,7 @@ Statement = tuple[Thing, str, Thing]
 
 def read_statements(path: Path) -> Iterator[Statement]:
     """From corpora, the results of `extract` or `predict`, or tables of subject, relation and object."""
-    for file in find_files(path, SUFFIXES):
+    for file in find_results(path, SUFFIXES):
         if file.suffix not in SUFFIXES:
             raise ValueError(f"{file}: the name must end in {', '.join(SUFFIXES)}.")
         readers = {".spacy": _from_corpus, ".json": _from_predictions, ".tsv": _from_table, ".csv": _from_table}

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..annotations import Annotation, Scheme
-from ..entities.kinds import kind_of
+from ..entities.kinds import fits_type
 from .windows import Window
 
 
@@ -19,15 +19,11 @@ def candidate_pairs(window: Window, annotation: Annotation, scheme: Scheme) -> N
                 listed[local[head], local[tail]] = True
         allowed &= listed
     if scheme.type_pairs:
-        labels = [_plain(annotation.entities[index].label) for index in entities]
+        labels = [annotation.entities[index].label for index in entities]
 
         def has_type(wanted: str) -> NDArray[np.bool_]:
-            return np.array([label in ("", _plain(wanted)) for label in labels])
+            return np.array([fits_type(label, wanted) for label in labels])
 
         fits = np.any([has_type(head)[:, None] & has_type(tail) for head, tail in scheme.type_pairs], axis=0)
         allowed &= fits | fits.T if scheme.undirected else fits
     return allowed
-
-
-def _plain(label: str) -> str:
-    return kind_of(label) or label.upper()

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 
-from ..entities.likeness import LIKENESS_FEATURES, describe_pairs
 from ..entities.phrases import Phrases
+from ..features.likeness import LIKENESS_FEATURES, describe_pairs
 from ..text import Ints, Words
 from .indexed import TypeEmbedding
 from .pooling import pool_groups
@@ -26,15 +26,17 @@ class CoreferenceScorer(nn.Module):
     def forward(self, states: Tensor, phrases: Phrases) -> Tensor:
         """states: (word, width). Returns the logits of `phrases.pairs`."""
         vectors = normalize(pool_groups(states, phrases.word_indices()) - states.mean(0))
-        likeness, pairs, types = (
-            torch.from_numpy(array).to(states.device)
-            for array in (describe_pairs(phrases), phrases.pairs, phrases.types[phrases.pairs[:, 0]])
-        )
-        cosines = [(vectors[own] @ vectors[own].T)[*np.triu_indices(len(own), 1)] for own in phrases.blocks]
         projected = self.phrase(10 * vectors)
-        (one, one_bias), (other, other_bias) = (projected.index_select(0, side).chunk(2, dim=1) for side in pairs.T)
-        features = torch.cat([likeness, torch.cat(cosines)[:, None], one * other, one_bias + other_bias], dim=1)
-        return self.output(self.pair(features) + self.types(types))[:, 0]
+
+        def score(block: Ints, likeness: np.ndarray) -> Tensor:
+            upper = np.triu_indices(len(block), 1)
+            sides = (projected.index_select(0, torch.from_numpy(block[side]).to(states.device)) for side in upper)
+            (one, one_bias), (other, other_bias) = (side.chunk(2, dim=1) for side in sides)
+            cosines = (vectors[block] @ vectors[block].T)[*upper, None]
+            features = [torch.from_numpy(likeness).to(states.device), cosines, one * other, one_bias + other_bias]
+            return self.output(self.pair(torch.cat(features, dim=1)) + self.types.weight[phrases.types[block[0]]])[:, 0]
+
+        return torch.cat(list(map(score, phrases.blocks, describe_pairs(phrases))))
 
     def loss(self, states: Tensor, words: Words, clusters: Sequence[Ints]) -> Tensor:
         """For a document whose every mention was labelled. clusters: each entity's, as in `Phrases.mentions`."""

@@ -29,7 +29,7 @@ class EdgeWalk(nn.Module):
         pairs = (joined & wanted).nonzero()
         projected = self.linear(edges)
         chunks = pairs.split(max(1, self.chunk // exists.shape[1]))
-        sums = join_chunks(partial(self._merge, projected, edges, exists), chunks)
+        sums = join_chunks(partial(self._merge, projected, edges, exists), chunks, dropout=False)
         window, start, end = pairs.unbind(1)
         updated = self.beta * edges[window, start, end] + (1 - self.beta) * sums
         return edges.index_put((window, start, end), updated), exists | joined

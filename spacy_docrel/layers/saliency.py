@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ..entities.prominence import PLACE_FEATURES, PROMINENCE_FEATURES
+from ..features.prominence import PLACE_FEATURES, PROMINENCE_FEATURES
 from .indexed import TypeEmbedding
 
 PRIOR = -3.0

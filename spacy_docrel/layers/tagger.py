@@ -21,7 +21,7 @@ class Tagged(NamedTuple):
 
 
 class Tagger(nn.Module):
-    """Finds mentions. `forward` gives arrays with a row for each word, which `decode` reads without the weights."""
+    """Finds mentions. `forward` gives arrays with a row for each word, which are decoded without the weights."""
 
     def __init__(self, context: Context, hidden_width: int) -> None:
         super().__init__()

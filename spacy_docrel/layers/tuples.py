@@ -4,7 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..entities.tuples import COMPANY_FEATURES, SLOTS
+from ..entities.tuples import SLOTS
+from ..features.company import COMPANY_FEATURES
 from ..text import Ints
 from .indexed import TypeEmbedding
 

@@ -66,7 +66,8 @@ class BagAttention(PairScorer):
     def forward(self, words: Tensor, graph: DocumentGraph, pairs: Pairs) -> PairScores:
         offsets = entity_offsets(graph, MAX_OFFSET)
         read = partial(self.read_bags, words, offsets, graph)
-        sentences, bags = for_each_chunk(read, pairs, words.shape[1]), find_bags(graph, pairs)
+        sentences = for_each_chunk(read, pairs, words.shape[1], dropout=self.recomputes)
+        bags = find_bags(graph, pairs)
         # ACNN has one query. APCNN tries each class's own row, and the class keeps its share of that softmax.
         queries = self.output if self.query is None else self.query
         weights = masked_softmax(queries.weight @ sentences.mT, bags[:, None])

@@ -124,5 +124,5 @@ class EvidencePredictor(EvidenceModel):
 
         shares = cues.labels / cues.labels.sum(-1, keepdim=True).clamp(min=1)
         bias = shares @ self.relation_bias(words.new_ones(1))[1:, None]
-        logits = for_each_chunk(read, pairs, words.shape[1]) + bias
+        logits = for_each_chunk(read, pairs, words.shape[1], dropout=False) + bias
         return logits.masked_fill(~graph.sentence_mask[pairs.window], NEVER)

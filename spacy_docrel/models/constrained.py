@@ -55,6 +55,10 @@ class ConstrainedLoss(RelationLoss):
     """Whether the whole batch is judged at once, with entities matched by their `kb_id` or else their name."""
     _forbidden: dict[tuple[Schema, torch.device], Forbidden] = field(default_factory=dict, compare=False)
 
+    def __post_init__(self) -> None:
+        if self.inner.scope not in ("pair", self.scope):
+            raise ValueError("Constraint losses that wrap one another need the same `across_documents`.")
+
     @property
     def task(self) -> RelationLoss:
         return self.inner.task

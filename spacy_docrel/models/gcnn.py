@@ -127,7 +127,7 @@ class GCNN(PairScorer):
             logits, entities = self.score(states, entity_words[window[:, None], torch.stack([head, tail], dim=1)])
             return torch.cat([logits[:, 0, 1], entities.flatten(1)], dim=1)
 
-        return PairScores(*for_each_chunk(read, pairs, words.shape[1]).tensor_split([-self.width], dim=1))
+        return PairScores(*for_each_chunk(read, pairs, words.shape[1], dropout=True).tensor_split([-self.width], dim=1))
 
     def convolve(self, inputs: Tensor, mask: Tensor, messages: Edges) -> Tensor:
         states = self.projection(self.context(inputs, mask))

@@ -107,12 +107,13 @@ class GDPNet(PairScorer):
 
     def forward(self, words: Tensor, graph: DocumentGraph, pairs: Pairs) -> PairScores:
         read, length = partial(self.read, words, graph), words.shape[1]
-        rows = for_each_chunk(read, pairs, length + length**2 // 128) if self.roles else read(pairs)
+        rows = for_each_chunk(read, pairs, length + length**2 // 128, dropout=True) if self.roles else read(pairs)
         vectors, penalty, alive = rows.split([self.width, 1, length], dim=1)
         logits, alive = self.output(self.dropout(vectors)), alive > 0
         if not self.stages:
             return PairScores(logits, vectors)
-        shares = (graph.sentence_words[pairs.window] & alive[:, None]).sum(-1) / alive.sum(-1, keepdim=True)
+        shares = vectors.new_zeros(len(alive), graph.sentences.shape[1])
+        shares.scatter_add_(1, graph.word_sentence[pairs.window].clamp(min=0), alive / alive.sum(-1, keepdim=True))
         return PairScores(logits, vectors, shares, alive, self.dtw_weight * penalty[:, 0])
 
     def read(self, words: Tensor, graph: DocumentGraph, pairs: Pairs) -> Tensor:

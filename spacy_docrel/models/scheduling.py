@@ -53,12 +53,17 @@ def side_by_side(
     pool = _start_pool(len(first))
     try:
         jobs = ((item, pool.submit(work, item).result) for item in chain(first, items))
-        waiting = deque(islice(jobs, LOOKAHEAD * workers))
-        while waiting:
-            yield waiting.popleft()
-            waiting.extend(islice(jobs, 1))
+        yield from look_ahead(jobs, LOOKAHEAD * workers)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def look_ahead(items: Iterator[Item], count: int) -> Iterator[Item]:
+    """The items, each taken so many turns early. `Executor.map` would take them all."""
+    waiting = deque(islice(items, count))
+    while waiting:
+        yield waiting.popleft()
+        waiting.extend(islice(items, 1))
 
 
 def _start_pool(workers: int) -> ThreadPoolExecutor:

@@ -81,6 +81,9 @@ class Schema:
         """One more than the index of an entity type or of its broad kind; 0 if neither is known."""
         return self._type_ids.get(label) or self._type_ids.get(kind_of(label) or label.upper(), 0)
 
+    def type_name(self, type_id: int) -> str:
+        return self.types[type_id - 1] if type_id else ""
+
     @cached_property
     def _label_ids(self) -> dict[str, int]:
         return {name: i for names in (self.kb_ids, self.labels) for i, name in enumerate(names) if name}

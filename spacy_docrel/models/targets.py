@@ -1,15 +1,15 @@
 """Gold annotation as the arrays that the losses read."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, pairwise
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..annotations import Annotation, EntityRecord, read_annotation
+from ..annotations import Annotation, read_annotation
 from ..annotations.projection import project_facts
 from ..graph import Window, cut_windows
 from ..graph.candidates import candidate_pairs
@@ -18,10 +18,11 @@ from ..layers.tagger import Tagged
 from ..text import Ints, Words
 from .blueprint import Blueprint
 from .losses import RelationLoss
+from .mentions import locate_entities
 from .schema import Schema
 
 LESSON_WORDS = 1024
-"""A longer text is learned in parts, so that memory does not grow with its length."""
+"""A longer text is learned in parts, so that the network's activations do not grow with its length."""
 
 _window_numbers = count()
 
@@ -60,12 +61,14 @@ class Lesson:
     """Each entity's mentions, if coreference is to be learned from this text."""
 
     def parts(self) -> Iterator["Lesson"]:
-        """Each has the windows that start in it, and runs on to their end."""
+        """Each begins a sentence, unless that is very long. It has the windows that start in it, to their end."""
         starts = [targets.window.words.start for targets in self.windows]
-        for first in range(0, len(self.words), LESSON_WORDS):
-            windows = self.windows[bisect_left(starts, first) : bisect_left(starts, first + LESSON_WORDS)]
-            stop = min(len(self.words), max([first + LESSON_WORDS, *(t.window.words.stop for t in windows)]))
-            part = self._part(first, stop, windows)
+        wanted, bounds = np.arange(0, len(self.words), LESSON_WORDS), self.words.sentence_bounds
+        before = bounds[np.searchsorted(bounds, wanted, side="right") - 1]
+        cuts = np.where(wanted - before < LESSON_WORDS // 2, before, wanted)
+        for first, stop in pairwise([*cuts.tolist(), len(self.words)]):
+            windows = self.windows[bisect_left(starts, first) : bisect_left(starts, stop)]
+            part = self._part(first, max([stop, *(targets.window.words.stop for targets in windows)]), windows)
             if part.windows or part.names or part.mentions is not None:
                 yield part
 
@@ -78,16 +81,6 @@ class Lesson:
         names = (own[(first <= own[:, 0]) & (own[:, 1] <= stop)] - np.array([first, first, 0]) for own in self.names)
         moved = [replace(targets, window=targets.window.moved(-first)) for targets in windows]
         return Lesson(self.words.part(first, stop), mentions, moved, [own for own in names if len(own)])
-
-
-def locate_entities(words: Words, entities: Iterable[EntityRecord], schema: Schema) -> list[Ints]:
-    """For each entity, (mention, 3): the first word, the stop and the type of each mention that names it."""
-    located = []
-    for entity in entities:
-        named = [mention for mention in entity.mentions if mention.named]
-        types = np.array([schema.type_id(mention.label) for mention in named], dtype=np.int64)
-        located.append(np.column_stack([*words.locate([(m.start, m.end) for m in named]), types]))
-    return located
 
 
 def prepare_lessons(words: Words, gold: Annotation, schema: Schema, blueprint: Blueprint, key: str) -> Iterator[Lesson]:

@@ -15,7 +15,7 @@ from ..layers.coreference import coreference_loss
 from ..layers.tagger import Tagged
 from ..text import Ints, Words
 from ..text.sections import Layout
-from .targets import locate_entities
+from .mentions import locate_entities
 from .tuple_network import Encoded, TupleNetwork
 
 TAGGER_WEIGHT = 5.0

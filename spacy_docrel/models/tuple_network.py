@@ -11,8 +11,8 @@ from torch import Tensor, nn
 
 from ..entities.linkage import Linkage
 from ..entities.phrases import Phrases
-from ..entities.prominence import PLACE_FEATURES, Places, describe_clusters
-from ..entities.tuples import describe_company
+from ..features.company import describe_company
+from ..features.prominence import PLACE_FEATURES, Places, describe_clusters
 from ..layers.coreference import CoreferenceScorer
 from ..layers.crf import best_spans, likely_spans
 from ..layers.document import DocumentContext

@@ -19,7 +19,7 @@ from .schema import Schema
 FORMAT_VERSION = 3
 """Before format 3 there is no checksum. In format 1 a schema has no labelling scheme and no roles."""
 SCALE = ":scale"
-SMALLEST_QUANTISED = 20_000
+SMALLEST_IN_EIGHT_BITS = 20_000
 
 
 class NewerFormatError(ValueError):
@@ -64,7 +64,7 @@ class Weights:
         parts = {"schema": self.schema.to_data(), "assets": self.assets, "programs": self.programs}
         tensors = {name: _to_tensor(data) for name, data in parts.items()}
         for name, tensor in self.tensors.items():
-            if eight_bits and tensor.ndim == 2 and tensor.numel() >= SMALLEST_QUANTISED:
+            if eight_bits and tensor.ndim == 2 and tensor.numel() >= SMALLEST_IN_EIGHT_BITS:
                 tensors[name], tensors[name + SCALE] = quantise(tensor, 127)
             else:
                 tensors[name] = tensor.clone(memory_format=torch.contiguous_format)

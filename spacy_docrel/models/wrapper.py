@@ -112,6 +112,7 @@ class RelationModel(NetworkModel[RelationShim, RelationNetwork]):
         pair_count = sum(len(targets.pairs) * targets.weight for lesson in lessons for targets in lesson.windows)
         word_count = sum(len(lesson.words) for lesson in lessons if lesson.mentions is not None)
 
+        named_count = sum(bool(lesson.names) for lesson in lessons)
         # A penalty compares pairs, so those that may share an entity must pass through the network at once.
         apart = self.shim.blueprint.pair_rewriter is not None
         together = network.loss.scope == "batch" or (network.loss.scope == "window" and apart)
@@ -133,7 +134,7 @@ class RelationModel(NetworkModel[RelationShim, RelationNetwork]):
                 if network.tagger is not None and lesson.mentions is not None
             ]
             losses += [
-                COREFERENCE_WEIGHT / len(lessons) * network.coreference.loss(states, lesson.words, lesson.names)
+                COREFERENCE_WEIGHT / named_count * network.coreference.loss(states, lesson.words, lesson.names)
                 for states, lesson in encoded
                 if network.coreference is not None and lesson.names
             ]

@@ -17,7 +17,7 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer
 
 from ..annotations import Annotation, read_annotation, register_extensions, write_annotation
-from ..formats.errors import MALFORMED
+from ..files.errors import MALFORMED
 from ..models import Schema
 from ..models.base import build_network
 from ..models.scheduling import guard_forked_process, side_by_side

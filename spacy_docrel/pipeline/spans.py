@@ -10,8 +10,8 @@ from ..text import Words
 
 
 def to_spans(words: Words, tagged: Iterable[Sequence[int]], schema: Schema) -> list[Span]:
-    labels = ("", *schema.types)
-    return [Span(words.doc, words.tokens[first], words.tokens[stop - 1] + 1, labels[i]) for first, stop, i in tagged]
+    doc, tokens = words.doc, words.tokens
+    return [Span(doc, tokens[first], tokens[stop - 1] + 1, schema.type_name(i)) for first, stop, i in tagged]
 
 
 def to_rows(words: Words, spans: Sequence[Span], schema: Schema) -> list[Tagged]:

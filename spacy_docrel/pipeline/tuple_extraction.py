@@ -14,8 +14,8 @@ from ..entities import find_mentions
 from ..entities.phrases import Phrases
 from ..entities.shortlist import Shortlist
 from ..entities.tuples import EMPTY, choose_evidence, is_named, list_candidates, name_roles
+from ..models.mentions import locate_entities
 from ..models.scirex import TupleModel
-from ..models.targets import locate_entities
 from ..models.tuple_network import Encoded
 from ..text import Words
 from ..text.sections import Layout
@@ -80,7 +80,7 @@ class Stages:
     def relate(self, entities: Entities, chosen: Sequence[int], threshold: float) -> tuple[TupleRecord, ...]:
         """The tuples of the chosen entities, best first."""
         types = [self.schema.type_id(entities[index].label) for index in chosen]
-        labels = [("", *self.schema.types)[type_id] for type_id in types]
+        labels = list(map(self.schema.type_name, types))
         candidates = list_candidates(labels, self.schema.roles, self.network.arity)
         if not len(candidates):
             return ()
@@ -96,8 +96,7 @@ class Stages:
 
     def _entity(self, rows: list[list[int]]) -> EntityRecord:
         """It is named by the fullest of its usual spellings, since a rare long one is mostly a description."""
-        labels = ("", *self.schema.types)
-        mentions = tuple(Mention(*self.words.offsets(first, stop), labels[type_id]) for first, stop, type_id in rows)
+        mentions = tuple(Mention(*self.words.offsets(first, stop), self.schema.type_name(i)) for first, stop, i in rows)
         counts = Counter(self.words.source[mention.start : mention.end] for mention in mentions)
         usual = [text for text, count in counts.items() if 2 * count > max(counts.values())]
         return EntityRecord(fullest_name(usual), commonest(mention.label for mention in mentions), mentions)

@@ -9,7 +9,7 @@ from ..entities.matching import word_ranges
 from ..entities.phrases import Phrases
 from ..entities.shortlist import Shortlist
 from ..entities.tuples import is_named
-from ..models.targets import locate_entities
+from ..models.mentions import locate_entities
 from ..scoring.metrics import prf
 from ..scoring.tuples import PRF, Comparison, score_clusters, score_pooled, score_stages
 from .tuple_extraction import Entities, Stages

@@ -10,6 +10,7 @@ from spacy.training import Example
 
 from ..annotations import Annotation, write_annotation
 from ..annotations.views import span_at
+from .metrics import harmonic
 from .outcomes import read_gold
 
 Predict = Callable[[list[Doc]], Sequence[Annotation]]
@@ -26,7 +27,7 @@ def conversational_f1(examples: Iterable[Example], predict: Predict, key: str) -
         texts, predictions = [doc.text.lower() for doc in openings], predict(openings)
         shares += [_pair_shares(gold, pair, texts, predictions) for pair in gold.labelled_pairs]
     precision, recall = np.mean(shares, axis=0).tolist() if shares else (0.0, 0.0)
-    return 2 * precision * recall / (precision + recall) if recall else 0.0
+    return harmonic(precision, recall)
 
 
 def _opening(doc: Doc, gold: Annotation, end: int, key: str) -> Doc:

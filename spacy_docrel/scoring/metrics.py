@@ -7,7 +7,7 @@ from spacy.util import registry
 
 from ..annotations import DEFAULT_KEY
 from .calibration import calibration_error
-from .outcomes import Gold, Outcomes, Predicted, SeenFacts, compare
+from .outcomes import Gold, Outcomes, Predicted, SeenFacts, compare, is_for_others
 from .ranking import Ranking
 
 
@@ -29,6 +29,9 @@ def score_relations(
     threshold: pass this if the predictions include facts below it. They then give the AUC, and count nowhere else.
     seen: the training set's facts, for the Ign metrics.
     """
+    examples = list(examples)
+    if is_for_others(examples, key, "facts"):
+        return {}
     outcomes = compare(examples, key, seen or frozenset())
     gold, predicted = outcomes.gold, [fact for fact in outcomes.predicted if fact.score >= (threshold or 0)]
     correct = sum(fact.gold is not None for fact in predicted)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -73,6 +73,15 @@ def compare(examples: Iterable[Example], key: str, seen: SeenFacts = frozenset()
             '"labels" (such as its test set) can be predicted on, but not scored.'
         )
     return outcomes
+
+
+def is_for_others(examples: Sequence[Example], key: str, wanted: Literal["facts", "tuples"]) -> bool:
+    """Whether a corpus has no such labels, but has those of another component. It is then not scored, nor refused."""
+    golds = list(filter(None, (read_annotation(e.reference, key) or read_annotation(e.reference) for e in examples)))
+    if golds:
+        return all(getattr(gold, wanted) is None for gold in golds) and any(g.facts or g.tuples for g in golds)
+    docs = (example.reference for example in examples)
+    return any(doc.cats or doc.spans or any(map(doc.has_annotation, ("ENT_IOB", "TAG", "POS"))) for doc in docs)
 
 
 def read_gold(example: Example, key: str) -> Annotation | None:

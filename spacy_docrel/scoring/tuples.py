@@ -16,7 +16,7 @@ from ..entities.matching import GoldClusters, word_ranges
 from ..entities.shortlist import Shortlist
 from ..text import Words
 from .metrics import harmonic, prf, ratio
-from .outcomes import read_gold
+from .outcomes import is_for_others, read_gold
 
 PRF = dict[str, float]
 Filled = frozenset[tuple[str, int]]
@@ -72,6 +72,9 @@ def score_tuples(
 
     roles, arity: what the model predicts. By default, tuples of all the gold roles.
     """
+    examples = list(examples)
+    if is_for_others(examples, key, "tuples"):
+        return {}
     golds, comparisons = labelled(examples, key), []
     roles = roles or {role for _, gold in golds for record in gold.tuples or () for role, _ in record.roles}
     for example, gold in golds:

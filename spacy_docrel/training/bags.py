@@ -1,6 +1,7 @@
 """From documents to bags: for each entity pair, all the sentences of a corpus that name both."""
 
 import random
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -51,7 +52,9 @@ def make_bags(docs: Iterable[Doc], negatives_per_positive: float | None = None) 
         passage, names = Passage.from_doc(doc, gold), [entity.identity for entity in gold.entities]
         labelled = set(gold.labelled_pairs or ())
         for first, stop in passage.sentences:
-            present = {i for start, end, i in passage.annotation.mention_order if first <= start and end <= stop}
+            order = passage.annotation.mention_order
+            inside = order[bisect_left(order, (first,)) : bisect_left(order, (stop,))]
+            present = {i for _, end, i in inside if end <= stop}
             for head, tail in permutations(sorted(present), 2):
                 if names[head] != names[tail] and (gold.labelled_pairs is None or (head, tail) in labelled):
                     bag = bags[names[head], names[tail]]

@@ -13,7 +13,7 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.util import registry
 
-from ..formats.files import write_atomically
+from ..files.writing import write_atomically
 from ..pipeline.base import Extractor
 
 STATE, BEST = "state.pt", "model-best"

@@ -42,6 +42,8 @@ class Corpus:
     def references(self, vocab: Vocab) -> list[Doc]:
         if not self._docs or self._docs[0].vocab is not vocab:
             self._docs = _read(self.path, vocab, self.limit)
+            for doc in self._docs if self.key != DEFAULT_KEY else ():
+                write_annotation(doc, read_annotation(doc, self.key) or read_annotation(doc))
         return self._docs * self.repeat
 
 
@@ -50,15 +52,15 @@ def _one_pass(corpora: Iterable[Corpus], nlp: Language, *, shuffle: bool) -> Ite
     if shuffle:
         random.shuffle(items)
     for corpus, reference in items:
-        example = make_example(
-            nlp, reference, gold_entities=corpus.gold_entities, gold_tokens=corpus.gold_tokens, key=corpus.key
-        )
-        yield from corpus.augmenter(nlp, example) if corpus.augmenter else [example]
+        plain = make_example(nlp, reference, gold_entities=corpus.gold_entities, gold_tokens=corpus.gold_tokens)
+        for example in corpus.augmenter(nlp, plain) if corpus.augmenter else [plain]:
+            if corpus.key != DEFAULT_KEY:
+                write_annotation(example.predicted, read_annotation(example.predicted), corpus.key)
+                write_annotation(example.predicted, None)
+            yield example
 
 
-def make_example(
-    nlp: Language, reference: Doc, *, gold_entities: bool, gold_tokens: bool = False, key: str = DEFAULT_KEY
-) -> Example:
+def make_example(nlp: Language, reference: Doc, *, gold_entities: bool, gold_tokens: bool = False) -> Example:
     """The Doc to predict on is raw text, or has the reference's tokens, sentences, parse and entities, but no facts.
 
     With `gold_tokens` alone, it has all that but the entities.
@@ -71,7 +73,7 @@ def make_example(
     structure: list[int | str] = ["HEAD", "DEP"] if reference.has_annotation("DEP") else ["SENT_START"]
     predicted.from_array(structure, reference.to_array(structure))  # type: ignore[arg-type]
     given = replace(gold, facts=None, tuples=None, assigned=True)
-    write_annotation(predicted, given if gold_entities else Annotation(assigned=False, sections=gold.sections), key)
+    write_annotation(predicted, given if gold_entities else Annotation(assigned=False, sections=gold.sections))
     return Example(predicted, reference)
 
 

@@ -63,9 +63,11 @@ def confuse_types(passage: Passage, rate: float) -> Passage:
 
 
 def without_references(passage: Passage) -> Passage:
-    """As the text arrives when the pipeline has no coreference model."""
+    """As the text arrives when the pipeline has no coreference model. An entity with no name keeps its pronouns."""
     entities = passage.annotation.entities
-    return passage.with_entities([e._replace(mentions=tuple(m for m in e.mentions if m.named)) for e in entities])
+    return passage.with_entities(
+        [e._replace(mentions=tuple(m for m in e.mentions if m.named) or e.mentions) for e in entities]
+    )
 
 
 def with_references(passage: Passage) -> Passage:

@@ -17,6 +17,8 @@ class Token(NamedTuple):
     text: str
     space: bool
     opens_sentence: bool
+    to_head: int
+    dependency: str
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,17 @@ class Passage:
     @classmethod
     def from_doc(cls, doc: Doc, annotation: Annotation) -> Self:
         openers = Words.from_doc(doc).sentence_openers
-        tokens = tuple(Token(token.text, bool(token.whitespace_), token.i in openers) for token in doc)
+        tokens = tuple(Token(t.text, bool(t.whitespace_), t.i in openers, t.head.i - t.i, t.dep_) for t in doc)
         starts, ends = _characters(tokens)
         return cls(tokens, _moved(annotation, lambda a, b: (bisect_right(ends, a), bisect_left(starts, b))))
 
     def to_doc(self, vocab: Vocab) -> Doc:
-        words, spaces, openings = (list(column) for column in zip(*self.tokens, strict=True))
-        doc = Doc(vocab, words=words, spaces=spaces, sent_starts=openings)
+        words, spaces, openings, steps, labels = (list(column) for column in zip(*self.tokens, strict=True))
+        if all(labels):
+            heads = [i + step if 0 <= i + step < len(words) else i for i, step in enumerate(steps)]
+            doc = Doc(vocab, words=words, spaces=spaces, heads=heads, deps=labels)
+        else:
+            doc = Doc(vocab, words=words, spaces=spaces, sent_starts=openings)
         starts, ends = _characters(self.tokens)
         write_annotation(doc, _moved(self.annotation, lambda a, b: (starts[a], ends[b - 1])))
         return doc
@@ -82,8 +88,9 @@ class Passage:
         ]
         homes = [{sentence[m.start] for m in entity.mentions} for entity in entities]
         doubtful = {
-            (fact.head, fact.tail)
+            pair
             for fact in old.facts or ()
+            for pair in [(fact.head, fact.tail), (fact.tail, fact.head)][: 1 + (fact.label in old.scheme.undirected)]
             if not all(first <= start and end <= stop for start, end in fact.evidence)
             or not (fact.evidence or homes[fact.head] & homes[fact.tail])
         }

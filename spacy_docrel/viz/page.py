@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy.util import is_in_jupyter
 
 from ..annotations import DEFAULT_KEY
-from ..formats.errors import require
+from ..files.errors import require
 from .colours import choose_hues
 from .passages import cut_passages
 from .sheets import Sheet

@@ -97,3 +97,11 @@ def test_a_users_span_group_is_never_overwritten():
     with pytest.raises(ValueError, match="already holds spans"):
         doc._.doc_entities = [[doc[0:1]]]
     assert len(doc.spans["doc_relations"]) == 1
+
+
+def test_assigning_a_docs_own_entities_loses_nothing_of_them():
+    doc = BLANK("Ada and her")
+    write_annotation(doc, replace(FORMAT_1, entities=(EntityRecord("her", "", (Mention(4, 7, "", False, "AND"),)),)))
+    before = read_annotation(doc)
+    doc._.doc_entities = doc._.doc_entities
+    assert read_annotation(doc) == replace(before, facts=None, labelled_pairs=None)

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import sys
 
 import pytest
@@ -13,6 +14,7 @@ from spacy_docrel.cli import app, main
 from spacy_docrel.corpora import extract_texts
 from spacy_docrel.formats import read_docbin
 from spacy_docrel.formats.texts import Text
+from spacy_docrel.models.weights import Weights
 
 SMALL = ROOT / "tests/data/format_1/pipeline"
 BORN = "Elena Varsany was born in Budapest."
@@ -170,3 +172,36 @@ def test_complete_adds_soft_labels_and_keeps_the_gold_ones(tmp_path):
     spouse, born = (doc._.doc_relations.filter(label=label, entity="Ada Okafor")[0] for label in ("P26", "P19"))
     assert (spouse.score, len(spouse.evidence), born.evidence) == (1, 1, ())
     assert 0.5 < born.score < 1 and read_annotation(doc).complete
+
+
+@pytest.mark.parametrize("line", ["evaluate FILE --output FILE", "bags FOLDER FILE", "complete FOLDER FILE"])
+def test_no_output_replaces_the_corpus(corpus, line):
+    with pytest.raises(ValueError, match="would overwrite an input"):
+        run(*({"FILE": corpus, "FOLDER": corpus.parent}.get(word, word) for word in line.split()))
+
+
+def test_a_failed_save_leaves_the_tuned_pipeline_as_it_was(corpus, tmp_path, monkeypatch):
+    folder = shutil.copytree(SMALL, tmp_path / "model")
+    before = {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+    def fail(*arguments, **options):
+        raise OSError("The disk is full.")
+
+    monkeypatch.setattr(Weights, "to_bytes", fail)
+    with pytest.raises(OSError, match="full"):
+        run("tune", corpus, folder, "--model", folder)
+    assert {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")} == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a file's name must be Unicode.")
+def test_a_file_name_that_is_not_utf_8(tmp_path):
+    (tmp_path / "caf\udce9.txt").write_text(BORN)
+    assert [row["id"] for row in rows(run("extract", tmp_path))] == [f"{tmp_path}/caf\\xe9.txt"]
+
+
+def test_nil_is_no_knowledge_base_id(tmp_path):
+    entities = [{"text": name, "kb_id": "NIL"} for name in ("Ada", "Acme")]
+    (tmp_path / "in.jsonl").write_text(json.dumps({"text": "Ada left Acme.", "entities": entities}))
+    run("convert", "--from", "jsonl", tmp_path / "in.jsonl", tmp_path / "out.spacy")
+    [doc] = read_docbin(tmp_path / "out.spacy", spacy.blank("en").vocab)
+    assert [(entity.text, entity.kb_id) for entity in doc._.doc_entities] == [("Ada", ""), ("Acme", "")]

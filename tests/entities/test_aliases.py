@@ -86,3 +86,28 @@ def test_a_surname_far_from_its_full_name_still_joins():
 
 def test_a_pronoun_alone_is_no_entity():
     assert [entity.name for entity in entities("She/PER", "Ada/PER", "She/PER")] == ["Ada"]
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "name"),
+    [
+        ("|Kelso|, also known as the |Northern Line|, grew.", "ORG", "Kelso"),
+        ('|Kelso| ("|Northern Line|") grew.', "ORG", "Kelso"),
+        ("|NLS| (|Ligne du Nord|) grew.", "ORG", "Ligne du Nord"),
+        ("|Oslo| (formerly\n|Kristiania|) grew.", "GPE", "Oslo"),
+        ("|Tartu| (German: |Dorpat|) grew.", "GPE", "Tartu"),
+        ("|Ada Marsh|, née |Okafor|, spoke.", "PERSON", "Ada Marsh"),
+        ("|Ada Okafor Ruiz| spoke. |Okafor| left.", "PERSON", "Ada Okafor Ruiz"),
+        ("|Ada Marsh| (|Ben Okafor|) speaks.", "PERSON", None),
+        ("|Altamira| (|Caracas|) grew.", "GPE", None),
+        ("|Kelso| (|Tervo| owns it) grew.", "ORG", None),
+        ("|Kelso|, or |Tervo|, will pay.", "ORG", None),
+        ("|Ada Marsh| also called |Ben Okafor|.", "PERSON", None),
+        ("|Ada Marsh|, also named |Ben Okafor| as her heir.", "PERSON", None),
+    ],
+)
+def test_a_name_that_the_text_gives_for_another(text, label, name):
+    first, second = text.split("|")[1::2]
+    doc = with_ents(text.replace("|", ""), (first, label), (second, label))
+    found = group_mentions(Words.from_doc(doc), doc.ents, coreference=True)
+    assert [entity.name for entity in found] == ([name] if name else [first, second])

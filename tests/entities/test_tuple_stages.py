@@ -8,11 +8,11 @@ from support import BLANK
 
 from spacy_docrel.annotations import EntityRecord, Mention
 from spacy_docrel.entities import phrases as phrases_module
-from spacy_docrel.entities.likeness import describe_pairs
 from spacy_docrel.entities.linkage import Linkage
 from spacy_docrel.entities.phrases import Phrases
 from spacy_docrel.entities.shortlist import Shortlist
 from spacy_docrel.entities.tuples import choose_evidence, list_candidates
+from spacy_docrel.features.likeness import describe_pairs
 from spacy_docrel.text import Words
 from spacy_docrel.text.sections import Layout
 
@@ -68,7 +68,7 @@ def test_links_are_counted_by_mention_and_only_where_labelled():
 def test_likeness_is_symmetric_and_finite():
     words = Words.from_doc(BLANK("Deep Gravel Nets (DGN) beat ( ) and 3"))
     mentions = [(0, 3, 1), (4, 5, 1), (7, 9, 1), (10, 11, 1), (0, 6, 1)]
-    forward, backward = (describe_pairs(Phrases.from_mentions(words, own)) for own in (mentions, mentions[::-1]))
+    forward, backward = (next(describe_pairs(Phrases.from_mentions(words, own))) for own in (mentions, mentions[::-1]))
     assert np.isfinite(forward).all()
     np.testing.assert_allclose(forward[0], backward[-1], atol=1e-6)
 

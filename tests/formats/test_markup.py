@@ -70,3 +70,8 @@ def test_the_corpus_reads_and_covers_every_relation():
     )
     assert {relation.kb_id for doc in train for relation in doc._.doc_relations} == set(LABELS)
     assert {doc.text for doc in train}.isdisjoint(doc.text for doc in dev)
+
+
+def test_a_repeated_fact_keeps_all_its_evidence():
+    doc = marked("[Ada|a|PER] left [Acme|b|ORG].", "She quit.", facts="a left b 0; a left b 1")
+    assert [len(relation.evidence) for relation in doc._.doc_relations] == [2]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from spacy_docrel.entities.tuples import COMPANY_FEATURES
+from spacy_docrel.features.company import COMPANY_FEATURES
 from spacy_docrel.layers import tuples
 from spacy_docrel.layers.pooling import pool_groups
 

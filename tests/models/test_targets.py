@@ -51,6 +51,6 @@ def test_a_long_text_is_learned_in_parts_that_lose_no_window_and_no_mention(monk
         return max(len(lesson.words) for lesson in lessons), windows, mentions, names
 
     _, *whole = contents()
-    monkeypatch.setattr(targets, "LESSON_WORDS", 70)
+    monkeypatch.setattr(targets, "LESSON_WORDS", 64)
     longest, *parts = contents()
-    assert parts == whole and longest <= 70 + 32
+    assert parts == whole and longest <= 64 + 7 + 32

@@ -1,16 +1,18 @@
 import random
+from dataclasses import replace
 
 import pytest
 import spacy
 from papers import found, report
-from support import BLANK, ROOT, examples_for, marked, triples
+from support import BLANK, ROOT, examples_for, marked, parsed, triples
 
-from spacy_docrel.annotations import read_annotation
+from spacy_docrel.annotations import Scheme, read_annotation, write_annotation
 from spacy_docrel.annotations.projection import project_facts
 from spacy_docrel.formats import read_markup
+from spacy_docrel.formats.docbin import write_docbin
 from spacy_docrel.training import edits
 from spacy_docrel.training.augmenter import make_augmenter
-from spacy_docrel.training.corpus import make_example
+from spacy_docrel.training.corpus import Corpus, make_example
 from spacy_docrel.training.passage import Passage
 
 
@@ -113,3 +115,27 @@ def test_tuples_keep_their_entities():
         reference._.doc_relations = []
         [example] = augment(BLANK, make_example(BLANK, reference, gold_entities=True))
         assert found(example.reference) == found(reference) and example.reference.text.lower() == reference.text.lower()
+
+
+def test_the_parse_and_a_nameless_entity_survive():
+    doc = parsed(marked("[He|a|PER] joined [Acme|b|ORG].", "It rained.", facts="a works_for b"))
+    doc._.doc_entities = [[doc[0:1]], [doc[2:3]]]
+    doc._.doc_relations = []
+    [same] = make_augmenter()(BLANK, make_example(BLANK, doc, gold_entities=True))
+    assert [(t.head.i, t.dep_) for t in same.predicted] == [(t.head.i, t.dep_) for t in doc]
+    assert [span.text for span in same.reference._.doc_entities[0].mentions] == ["He"]
+
+
+def test_an_excerpt_unlabels_an_undirected_fact_both_ways():
+    doc = marked("[Ada|a|PER] saw [Ben|b|PER].", "They wed.", facts="a wed b 0,1")
+    gold = replace(read_annotation(doc), scheme=Scheme(undirected=("wed",)))
+    assert Passage.from_doc(doc, gold).excerpt(0, 4).annotation.labelled_pairs == ()
+
+
+def test_a_corpus_under_its_own_key_is_augmented_and_gives_its_entities(tmp_path):
+    doc = marked("[Ada|a|PER] left [Acme|b|ORG].", facts="a left b")
+    write_annotation(doc, read_annotation(doc), "own")
+    write_annotation(doc, None)
+    write_docbin([doc], tmp_path / "own.spacy")
+    [example] = Corpus(tmp_path / "own.spacy", key="own", augmenter=make_augmenter(change_case=1))(BLANK)
+    assert example.predicted.text != doc.text and len(read_annotation(example.predicted, "own").entities) == 2

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from ...formats.files import write_atomically
+from ...files.writing import write_atomically
 
 
 class StateCache:

@@ -7,16 +7,16 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..entities.phrases import Phrases
 from ..text import Ints
-from .phrases import Phrases
 
 TERM = re.compile(r"[^\W\d_]+|\d+")
 BRACKETED = re.compile(r"(.+?)\((.+?)\)")
 LIKENESS_FEATURES = 48
 
 
-def describe_pairs(phrases: Phrases) -> np.ndarray:
-    """(pair, feature), for `phrases.pairs`. The order within a pair does not matter."""
+def describe_pairs(phrases: Phrases) -> Iterator[np.ndarray]:
+    """(pair, feature), for each block of `phrases.pairs`. The order within a pair does not matter."""
     terms = [_terms(text) for text in phrases.texts]
     definitions = list(_definitions(phrases))
     meanings: dict[str, list[str]] = defaultdict(list)
@@ -32,7 +32,6 @@ def describe_pairs(phrases: Phrases) -> np.ndarray:
     for phrase, sentence in zip(phrases.of_mention, phrases.words.sentences[phrases.mentions[:, 0]], strict=True):
         sentences[phrase].append(int(sentence))
 
-    rows = [np.zeros((0, LIKENESS_FEATURES), dtype=np.float32)]
     for block in phrases.blocks:
         texts, own = [phrases.texts[i] for i in block], [terms[i] for i in block]
         letters, initials = ["".join(t) for t in own], ["".join(term[0] for term in t) for t in own]
@@ -66,8 +65,7 @@ def describe_pairs(phrases: Phrases) -> np.ndarray:
             *_extremes(np.array([sentences[i][0] for i in block]) / (1 + phrases.words.sentences[-1])),
         ]
         upper = np.triu_indices(len(block), 1)
-        rows.append(np.stack([matrix[upper] for matrix in matrices], axis=1, dtype=np.float32))
-    return np.concatenate(rows)
+        yield np.stack([matrix[upper] for matrix in matrices], axis=1, dtype=np.float32)
 
 
 def _terms(text: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""What spelling and position say of phrases, entities and tuples, as inputs to SciREX's stages."""

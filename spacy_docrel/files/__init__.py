@@ -1,0 +1,1 @@
+"""Finding, reading and writing files of any format, with errors that say where."""
