@@ -1,5 +1,6 @@
 """Small pipelines and documents that several test modules share."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +21,11 @@ from spacy_docrel.training.corpus import make_example
 ROOT = Path(__file__).parent.parent
 TEN = ROOT / "tests/data/ten.txt"
 BLANK = spacy.blank("en")
+
+# A file is fuzzed by swapping some of its pieces for odd ones.
+PIECE = re.compile(r'"[^"\n]*"|\w+|\W')
+ODD = [*'\t\n |:;,[]{}"=-\x00\u200b😀', "", "-1", "0", "2.5", "999", "²", "null", "true", "[]", "{}", '""', '" "']
+ODD += ['"x"', "[1]", "[[]]", "[{}]", r'"\ud800"', "1e999"]
 
 BILSTM = {
     "@architectures": "spacy_docrel.BiLSTMEncoder.v1",

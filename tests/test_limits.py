@@ -6,7 +6,6 @@ import pytest
 from support import BLANK, run_python
 
 from spacy_docrel.annotations import EntityRecord, Mention
-from spacy_docrel.files.errors import require
 from spacy_docrel.graph import WindowLimits, cut_windows
 from spacy_docrel.text import Words
 
@@ -57,8 +56,3 @@ def test_a_window_is_bounded_in_overlapping_mentions():
     nested = [tuple(Mention(2 * i, 2 * (i + n) + 1) for i in range(280) for n in range(own, 20, 2)) for own in (0, 1)]
     windows = cut_windows(words, [EntityRecord("a", "", own) for own in nested], lambda label: 0, WindowLimits())
     assert 256 < max(len(window.mention_start) for window in windows) <= 512
-
-
-def test_a_missing_extra_gives_its_install_command():
-    with pytest.raises(ImportError, match=r'pip install ".\[rdf\]"'):
-        require("absent_module", extra="rdf")

@@ -31,7 +31,11 @@ def read_annotation(doc: Doc, key: str = DEFAULT_KEY) -> Annotation | None:
 
 
 def write_annotation(doc: Doc, annotation: Annotation | None, key: str = DEFAULT_KEY) -> None:
-    write_data(doc, None if annotation is None else _to_data(annotation), key)
+    if annotation is None:
+        write_data(doc, None, key)
+        return
+    write_data(doc, data := _to_data(annotation), key)
+    _parsed.setdefault(doc, {})[key] = data, annotation
 
 
 def read_data(doc: Doc, key: str) -> Data | None:

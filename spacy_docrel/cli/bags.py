@@ -17,7 +17,7 @@ def bags(
     ] = None,
 ) -> None:
     """Regroup a corpus into one document for each entity pair, with all the sentences that name both."""
-    check_output(output, inputs=[corpus])
+    check_output(output, ".spacy", inputs=[corpus])
     docs = list(make_bags(read_docbin(corpus, Vocab()), negatives))
     write_docbin(docs, output)
     print(f"Wrote {len(docs):,} bags to {output}.")

@@ -19,7 +19,7 @@ def complete(
     gpu_id: GpuOption = -1,
 ) -> None:
     """Add a trained teacher's facts to a partly labelled corpus, as soft labels for training."""
-    check_output(output, inputs=[corpus])
+    check_output(output, ".spacy", inputs=[corpus])
     nlp, teacher = load_pipeline(model, gpu_id, threshold)
     examples = read_examples(corpus, nlp, teacher, raw=False)
     batches = minibatch(tqdm([example.predicted for example in examples], unit="doc", disable=None), size=64)

@@ -58,7 +58,7 @@ def check_output(output: Path, *suffixes: str, inputs: Iterable[Path | None] = (
 
     suffixes: those that it may have, if not any. inputs: files, or folders of .spacy files.
     """
-    if suffixes and (output.suffix.lower() not in suffixes or output.is_dir()):
+    if suffixes and (output.suffix not in suffixes or output.is_dir()):
         raise ValueError(f"An output is a file whose name must end in {' or '.join(suffixes)}, but got {output}.")
     groups = (find_files(path, [".spacy"]) if path.is_dir() else [path] for path in inputs if path)
     if output.resolve() in {file.resolve() for files in groups for file in files}:

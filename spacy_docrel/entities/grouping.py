@@ -9,7 +9,7 @@ from .aliases import AliasJoiner
 from .clusters import Clusters
 from .coreference import ChainResolver, read_chains
 from .names import Key, Name
-from .stated import stated_aliases
+from .stated import join_stated
 from .subjects import carry_subjects
 
 Linker = Callable[[Sequence[Span]], Iterable[Iterable[int]]]
@@ -42,12 +42,10 @@ def group_mentions(
             for index in [*known, *(clusters.add() for _ in references)]:
                 clusters.join(known[0], index)
 
-    secondary = set()
+    secondary: set[Key] = set()
     if link is None:
         AliasJoiner(words, mentions, names, clusters).join()
-        for first, other in stated_aliases(words.source, mentions, names):
-            if clusters.find(first) != clusters.find(other) and clusters.join(first, other):
-                secondary.add(names[first if names[first].is_acronym else other].key)
+        secondary = join_stated(words.source, mentions, names, clusters)
     elif named := list(names):
         for first, *others in link([spans[i] for i in named]):
             for other in others:

@@ -73,8 +73,7 @@ class Name:
         elif self.kind == "PER":
             yield from (key[start:] for start in range(1, len(key)))
             yield from ((word, key[-1]) for word in key[:-2])
-            yield from ((word,) for word in key[:-1] if word in key[:1] or len(word) > 3)
-            yield key[:2]
+            yield key[:1]
             initials = tuple(word[0] for word in key[:-1])
             yield from ((*initials, key[-1]), (initials[0], key[-1]), (key[0], *initials[1:], key[-1]))
 

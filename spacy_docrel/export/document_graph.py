@@ -26,7 +26,7 @@ def to_dgl(docs: Doc | Iterable[Doc], *, key: str = DEFAULT_KEY, labels: Iterabl
 
     labels: those edge types, so that every graph has the same ones. By default, the labels in these Docs.
     """
-    dgl = require("dgl", extra="dgl")
+    dgl = require("dgl", extra="dgl", only="Python 3.11 on Linux")
     docs = [docs] if isinstance(docs, Doc) else list(docs)
     if not docs:
         raise ValueError("to_dgl needs at least one Doc.")

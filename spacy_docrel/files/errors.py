@@ -21,9 +21,10 @@ def located(place: object) -> Iterator[None]:
         raise ValueError(f"{place}: {error}") from error
 
 
-def require(module: str, *, extra: str) -> ModuleType:
-    """Import an optional dependency."""
+def require(module: str, *, extra: str, only: str = "") -> ModuleType:
+    """Import an optional dependency. only: where it can be had, if not everywhere."""
     try:
         return import_module(module)
     except ImportError as error:
-        raise ImportError(f'This needs {module}. In a clone of spacy_docrel, run: pip install ".[{extra}]"') from error
+        needed = f"{module}, which is only for {only}" if only else module
+        raise ImportError(f'This needs {needed}. In a clone of spacy_docrel, run: pip install ".[{extra}]"') from error

@@ -66,7 +66,7 @@ def write_corpora(corpora: Mapping[Path, Sequence[Doc]]) -> None:
     """A name in .json gives DocRED's layout, and any other a DocBin."""
     contents = {}
     for path, docs in corpora.items():
-        if path.suffix.lower() != ".json":
+        if path.suffix != ".json":
             contents[path] = encode_docbin(docs)
             continue
         contents[path] = encode_json(list(map(to_docred, docs, annotations_of(docs))))

@@ -7,6 +7,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..annotations.names import known_id
 from ..files.errors import located
 from ..files.reading import read_lines
 from .draft import Draft
@@ -50,7 +51,7 @@ def _add_entity(draft: Draft, fields: list[str]) -> tuple[str, str]:
     if key not in draft.entities:
         if starts.count(":") != ends.count(":"):
             raise ValueError(f"entity {kb_id} has the starts {starts} but the ends {ends}.")
-        draft.entities[key].kb_id = kb_id
+        draft.entities[key].kb_id = known_id(kb_id)
         for start, end in zip(starts.split(":"), ends.split(":"), strict=True):
             draft.add_tokens(key, integer(start), integer(end), label)
     return key

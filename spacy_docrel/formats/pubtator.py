@@ -15,7 +15,7 @@ from .fields import integer
 from .offsets import Quote
 
 PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
-UNLINKED = frozenset({"", "-", "-1"})
+UNLINKED = frozenset({"", "-", "-1", "NIL"})
 SEPARATORS = re.compile(r"[|,;]")
 CHOOSE_SEPARATOR = (
     "Say what separates the ids of one mention: --id-separator '|' for CDR; --id-separator , for BioRED, "

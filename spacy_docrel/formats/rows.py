@@ -19,13 +19,24 @@ class Row(NamedTuple):
 
 def read_rows(file: BinaryIO, path: Path, columns: Container[str]) -> Iterator[Row]:
     """Blank lines are passed over. Of a Parquet file, only `columns` are read."""
-    if path.suffix.lower() == ".parquet":
-        with located(path):
-            table = require("pyarrow.parquet", extra="parquet").ParquetFile(file)
+    return _parquet_rows(file, path, columns) if path.suffix.lower() == ".parquet" else _lines(file, path)
+
+
+def _parquet_rows(file: BinaryIO, path: Path, columns: Container[str]) -> Iterator[Row]:
+    parquet = require("pyarrow.parquet", extra="parquet")
+    with located(path):
+        try:
+            table = parquet.ParquetFile(file)
             batches = table.iter_batches(1024, columns=[name for name in table.schema_arrow.names if name in columns])
             rows = (row for batch in batches for row in batch.to_pylist())
             yield from (Row(number, f"{path}, row {number}", row) for number, row in enumerate(rows, start=1))
-        return
+        except OSError as error:
+            if error.errno:  # The file system's. Arrow raises one without a number for a damaged file.
+                raise
+            raise ValueError(f"this Parquet file is damaged ({str(error).strip()}).") from error
+
+
+def _lines(file: BinaryIO, path: Path) -> Iterator[Row]:
     for number in count(1):
         with located(f"{path}, line {number} and all after it"):
             line = file.readline(LARGEST_RECORD + 1)

@@ -3,10 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 from ..annotations import Annotation, Fact, Scheme
-from ..entities.kinds import fits_type
 from .notes import note
 from .wikidata import label_and_id
 
@@ -42,10 +40,8 @@ def apply_scheme(annotation: Annotation, scheme: Scheme) -> Annotation:
                 names = " and ".join(repr(annotation.entities[i].name) for i in pair)
                 raise ValueError(f"In {place}, {names} have {count} facts between them. Leave out --single-label.")
 
-    fits = cache(lambda *labels: all(labels) and any(all(map(fits_type, labels, pair)) for pair in type_pairs))
-
     def allowed(head: int, tail: int) -> bool:
-        return not type_pairs or fits(annotation.entities[head].label, annotation.entities[tail].label)
+        return not type_pairs or (annotation.entities[head].label, annotation.entities[tail].label) in type_pairs
 
     for fact in facts:
         if not allowed(fact.head, fact.tail):

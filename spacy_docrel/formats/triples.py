@@ -1,6 +1,7 @@
 """Bare triples from any file that has facts."""
 
 import csv
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from spacy.vocab import Vocab
 
 from ..annotations import EntityRecord, read_annotation
 from ..files.errors import located
-from ..files.reading import read_array
+from ..files.reading import read_array, read_text
 from .docbin import read_docbin
 from .results import find_results, read_results
 from .wikidata import label_and_id
@@ -63,16 +64,16 @@ def _from_predictions(file: Path) -> Iterator[Statement]:
 
 
 def _from_table(file: Path) -> Iterator[Statement]:
-    with located(file), file.open(encoding="utf-8-sig", newline="") as lines:
+    lines = io.StringIO(read_text(file), newline="")
+    with located(file):
         try:
             rows = list(csv.reader(lines, "excel-tab" if file.suffix == ".tsv" else "excel", strict=True))
         except csv.Error as error:
             raise ValueError(error) from error
-    for number, row in enumerate(rows, start=1):
+    filled = [(number, row) for number, row in enumerate(rows, start=1) if "".join(row).strip()]
+    for number, row in filled:
         cells = [cell.strip() for cell in row]
-        if not any(cells):
-            continue
         if len(cells) < 3 or not all(cells[:3]) or any(cells[3:]):
             raise ValueError(f"{file}, row {number}: a triple is a subject, a relation and an object, but got {row}.")
-        if number > 1 or cells[1].lower() not in ("relation", "predicate", "label"):  # A header.
+        if number > filled[0][0] or cells[1].lower() not in ("relation", "predicate", "label"):  # A header.
             yield Thing(cells[0], cells[0]), label_and_id(cells[1])[0], Thing(cells[2], cells[2])

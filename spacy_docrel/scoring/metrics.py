@@ -1,3 +1,4 @@
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -31,6 +32,7 @@ def score_relations(
     """
     examples = list(examples)
     if is_for_others(examples, key, "facts"):
+        warnings.warn("No document has gold relations, so those are not scored.", stacklevel=1)
         return {}
     outcomes = compare(examples, key, seen or frozenset())
     gold, predicted = outcomes.gold, [fact for fact in outcomes.predicted if fact.score >= (threshold or 0)]

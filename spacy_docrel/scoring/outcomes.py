@@ -76,7 +76,7 @@ def compare(examples: Iterable[Example], key: str, seen: SeenFacts = frozenset()
 
 
 def is_for_others(examples: Sequence[Example], key: str, wanted: Literal["facts", "tuples"]) -> bool:
-    """Whether a corpus has no such labels, but has those of another component. It is then not scored, nor refused."""
+    """Whether a corpus has no such labels, but has those of another component. It is then passed over, not refused."""
     golds = list(filter(None, (read_annotation(e.reference, key) or read_annotation(e.reference) for e in examples)))
     if golds:
         return all(getattr(gold, wanted) is None for gold in golds) and any(g.facts or g.tuples for g in golds)

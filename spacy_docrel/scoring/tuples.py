@@ -1,5 +1,6 @@
 """SciREX's metrics."""
 
+import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -74,6 +75,7 @@ def score_tuples(
     """
     examples = list(examples)
     if is_for_others(examples, key, "tuples"):
+        warnings.warn("No document has gold tuples, so those are not scored.", stacklevel=1)
         return {}
     golds, comparisons = labelled(examples, key), []
     roles = roles or {role for _, gold in golds for record in gold.tuples or () for role, _ in record.roles}

@@ -1,5 +1,5 @@
 """What a training config can name besides the model. Importing this registers it all."""
 
-from . import augmenter, batchers, checkpoints, corpus
+from . import augmenter, batchers, checkpoints, corpus, extras
 
-__all__ = ["augmenter", "batchers", "checkpoints", "corpus"]
+__all__ = ["augmenter", "batchers", "checkpoints", "corpus", "extras"]

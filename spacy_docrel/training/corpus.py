@@ -42,9 +42,19 @@ class Corpus:
     def references(self, vocab: Vocab) -> list[Doc]:
         if not self._docs or self._docs[0].vocab is not vocab:
             self._docs = _read(self.path, vocab, self.limit)
-            for doc in self._docs if self.key != DEFAULT_KEY else ():
-                write_annotation(doc, read_annotation(doc, self.key) or read_annotation(doc))
         return self._docs * self.repeat
+
+    def examples(self, nlp: Language, reference: Doc) -> Iterator[Example]:
+        """They are made under the default key, which is all that an augmenter knows, and then moved to this one's."""
+        source = reference
+        if self.key != DEFAULT_KEY and (own := read_annotation(reference, self.key)):
+            write_annotation(source := reference.copy(), own)
+        plain = make_example(nlp, source, gold_entities=self.gold_entities, gold_tokens=self.gold_tokens)
+        for example in self.augmenter(nlp, plain) if self.augmenter else [plain]:
+            if self.key != DEFAULT_KEY:
+                write_annotation(example.predicted, read_annotation(example.predicted), self.key)
+                write_annotation(example.predicted, None)
+            yield Example(example.predicted, reference) if example.reference is source else example
 
 
 def _one_pass(corpora: Iterable[Corpus], nlp: Language, *, shuffle: bool) -> Iterator[Example]:
@@ -52,12 +62,7 @@ def _one_pass(corpora: Iterable[Corpus], nlp: Language, *, shuffle: bool) -> Ite
     if shuffle:
         random.shuffle(items)
     for corpus, reference in items:
-        plain = make_example(nlp, reference, gold_entities=corpus.gold_entities, gold_tokens=corpus.gold_tokens)
-        for example in corpus.augmenter(nlp, plain) if corpus.augmenter else [plain]:
-            if corpus.key != DEFAULT_KEY:
-                write_annotation(example.predicted, read_annotation(example.predicted), corpus.key)
-                write_annotation(example.predicted, None)
-            yield example
+        yield from corpus.examples(nlp, reference)
 
 
 def make_example(nlp: Language, reference: Doc, *, gold_entities: bool, gold_tokens: bool = False) -> Example:

@@ -93,11 +93,17 @@ def test_a_pronoun_alone_is_no_entity():
     [
         ("|Kelso|, also known as the |Northern Line|, grew.", "ORG", "Kelso"),
         ('|Kelso| ("|Northern Line|") grew.', "ORG", "Kelso"),
-        ("|NLS| (|Ligne du Nord|) grew.", "ORG", "Ligne du Nord"),
+        ("|LIN| (|Ligne du Nord|) grew.", "ORG", "Ligne du Nord"),
         ("|Oslo| (formerly\n|Kristiania|) grew.", "GPE", "Oslo"),
         ("|Tartu| (German: |Dorpat|) grew.", "GPE", "Tartu"),
         ("|Ada Marsh|, née |Okafor|, spoke.", "PERSON", "Ada Marsh"),
-        ("|Ada Okafor Ruiz| spoke. |Okafor| left.", "PERSON", "Ada Okafor Ruiz"),
+        ("|Beijing Jinyu| (|北京金隅|) won.", "ORG", "Beijing Jinyu"),
+        ("|BP| (formerly |Anglo Persian Oil|) grew.", "ORG", "BP"),
+        ("|Audi| (|Volkswagen|) grew.", "ORG", None),
+        ("|Kelso Marine| (|NYSE|) rose.", "ORG", None),
+        ("|Kelso Marine| (Source: |Reuters|) rose.", "ORG", None),
+        ("Meet in |Oslo| (or |Bergen|).", "GPE", None),
+        ("The coach is |Ada Marsh| (formerly |Ben Okafor|).", "PERSON", None),
         ("|Ada Marsh| (|Ben Okafor|) speaks.", "PERSON", None),
         ("|Altamira| (|Caracas|) grew.", "GPE", None),
         ("|Kelso| (|Tervo| owns it) grew.", "ORG", None),
@@ -111,3 +117,19 @@ def test_a_name_that_the_text_gives_for_another(text, label, name):
     doc = with_ents(text.replace("|", ""), (first, label), (second, label))
     found = group_mentions(Words.from_doc(doc), doc.ents, coreference=True)
     assert [entity.name for entity in found] == ([name] if name else [first, second])
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("|Ada Marsh|, née |Okafor|, died. Her father was |Ben Okafor|.", "PERSON"),
+        ('|Tervo Holdings| filed. It owns |Tervo Shipping| ("|Tervo|").', "ORG"),
+        ("The |American Bar Association| (|ABA|) wrote. So did the |American Bankers Association| (|ABA|).", "ORG"),
+        ('|Kelso Marine| ("|Borrower|") signed. So did |Tervo Labs| ("|Borrower|").', "ORG"),
+    ],
+)
+def test_a_given_name_is_no_bridge_between_two_others(text, label):
+    names = text.split("|")[1::2]
+    doc = with_ents(text.replace("|", ""), *((name, label) for name in names))
+    found = group_mentions(Words.from_doc(doc), doc.ents, coreference=True)
+    assert {name for name in names if " " in name} <= {entity.name for entity in found}

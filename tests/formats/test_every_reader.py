@@ -4,13 +4,10 @@ import re
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from support import ODD, PIECE
 
 from spacy_docrel.annotations import read_annotation
 from spacy_docrel.formats.docbin import encode_docbin
-
-PIECE = re.compile(r'"[^"\n]*"|\w+|\W')
-ODD = [*'\t\n |:;,[]{}"=-\x00\u200b😀', "", "-1", "0", "2.5", "999", "²", "null", "true", "[]", "{}", '""', '" "']
-ODD += ['"x"', "[1]", "[[]]", "[{}]", r'"\ud800"', "1e999"]
 
 
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])

@@ -141,4 +141,5 @@ def test_predicting_leaves_torchs_threads_as_they_were():
 def test_another_components_corpus_is_not_scored_and_not_refused():
     nlp, _, _ = small_pipeline()
     for reference in with_ents("Ada met Ben.", ("Ada", "PER")), report(0):
-        assert "rel_f" not in nlp.evaluate([Example(nlp.make_doc(reference.text), reference)])
+        with pytest.warns(UserWarning, match="not scored"):
+            assert "rel_f" not in nlp.evaluate([Example(nlp.make_doc(reference.text), reference)])
