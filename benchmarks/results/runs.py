@@ -147,7 +147,7 @@ CURVE = [
 ]
 
 SMALL_GRAPH = {"width": 96, "graph_dropout": 0.2}
-ROLES = SMALL_GRAPH | {"arguments": "roles", "dropout": 0.2}
+ROLES = SMALL_GRAPH | {"arguments": "roles", "dropout": 0.2, "width": 64, "sublayers": [2]}
 DIALOGUES = Run("dialogre/GDPNet", "dialogre", "gdpnet", FROZEN, 1500, 4, 0.003, ROLES, published="64.9")
 SENTENCES = SMALL_GRAPH | {"arguments": "markers", "ratio": 0.8, "dtw_weight": 0.0002}
 OTHERS = [

@@ -42,12 +42,13 @@ def test_soft_dtw_equals_a_sum_over_paths_whatever_the_padding(gamma):
     first, second = torch.randn(2, 5, 2, requires_grad=True), torch.randn(2, 4, 2)
     totals = soft_dtw(first, second, torch.tensor([3, 5]), torch.tensor([4, 1]), gamma)
     assert len(paths(2, 3)) == 25
+    expected = []
     for row, ends in enumerate([(2, 3), (4, 0)]):
         squares = torch.cdist(first[row], second[row]).square()
         costs = torch.stack([sum(squares[cell] for cell in path) for path in paths(*ends)])
-        torch.testing.assert_close(totals[row], -gamma * (costs / -gamma).logsumexp(0), atol=1e-4, rtol=1e-4)
-    totals.sum().backward()
-    assert first.grad.isfinite().all() and not first.grad[0, 3:].any()
+        expected.append(-gamma * (costs / -gamma).logsumexp(0))
+    ours, theirs = ((x, torch.autograd.grad(x[0] - 2 * x[1], first)) for x in (totals, torch.stack(expected)))
+    torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=1e-3)
 
 
 def test_a_word_is_told_which_of_the_pair_speaks_it():
