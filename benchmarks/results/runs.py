@@ -85,7 +85,7 @@ HYBRID, BILSTM, GAIN, EOG, LSR, GEDA, GCNN = DOCUMENT_MODELS = [
     redocred("Hybrid", "hybrid", ""),
     redocred("BiLSTM baseline", "bilinear", "51.1", evidence="shared", dropout=0.3),
     redocred("GAIN", "gain", "55.1"),
-    redocred("EoG", "eog", "51.8", **SHORT_WALKS),
+    replace(redocred("EoG", "eog", "51.8", **SHORT_WALKS | {"feature_width": 20, "width": 160}), rate=0.004),
     redocred("LSR", "lsr", "54.2"),
     redocred("GEDA", "geda", "53.0", dropout=0.3),
     redocred("GCNN", "gcnn", "51.6", pair_positions=False, width=96),
@@ -154,10 +154,10 @@ OTHERS = [
     DIALOGUES,
     variant(DIALOGUES, "dialogre/No graph", "61.2", sublayers=[]),
     Run("other/SemEval, GDPNet", "semeval", "gdpnet", "MiniLM", 1100, 16, 0.001, SENTENCES, SOFTMAX),
-    Run("other/BioRED, Hybrid", "biored", "hybrid", "MiniLM", 450, 2, 0.0007),
-    Run("other/GDA, Hybrid", "gda", "hybrid", "MiniLM", 500, 2, 0.0007, published="83.9 (ATLOP on SciBERT)"),
-    Run("other/CHR, Hybrid", "chr", "hybrid", "MiniLM", 500, 2, 0.0007, published="87.5 (GCNN)"),
-    Run("other/JacRED, Hybrid", "jacred", "hybrid", "multilingual MiniLM", 600, 1, 0.0007, language="xx"),
+    Run("other/BioRED, Hybrid", "biored", "hybrid", "MiniLM", 400, 2, 0.0007),
+    Run("other/GDA, Hybrid", "gda", "hybrid", "MiniLM", 450, 2, 0.0007, published="83.9 (ATLOP on SciBERT)"),
+    Run("other/CHR, Hybrid", "chr", "hybrid", "MiniLM", 450, 2, 0.0007, published="87.5 (GCNN)"),
+    Run("other/JacRED, Hybrid", "jacred", "hybrid", "multilingual MiniLM", 500, 1, 0.0007, language="xx"),
 ]
 
 

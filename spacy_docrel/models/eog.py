@@ -16,6 +16,7 @@ from ..graph import DocumentGraph, Pairs, WindowLimits
 from ..graph.batch import both, positions, without_loops
 from ..layers.edge_walk import EdgeWalk
 from ..layers.encoders import Encoder
+from ..layers.entity_features import EntityFeatures
 from ..layers.indexed import LabelOutput
 from ..layers.pooling import masked_softmax, pool_mean
 from .blueprint import Blueprint, EncoderBlueprint, Tagging
@@ -42,6 +43,7 @@ def build_eog(
     beta: float = 0.8,
     average_walks: bool = False,
     normalise: bool = False,
+    feature_width: int = 0,
     kind_width: int = 10,
     distance_width: int = 10,
     mention_context: bool = True,
@@ -72,6 +74,7 @@ def build_eog(
         mention_context=mention_context,
         dropout=dropout,
         normalise=normalise,
+        feature_width=feature_width,
     )
     window = WindowLimits(window_words, window_entities, single_sentences=variant == "Sent")
     return RelationModel(Blueprint(encoder, scorer, loss, tagger, window, coreference=learn_coreference))
@@ -94,13 +97,15 @@ class EoG(PairScorer):
         mention_context: bool,
         dropout: float,
         normalise: bool = False,
+        feature_width: int = 0,
     ) -> None:
         super().__init__()
         self.width = width
         self.edges = frozenset(edges)
         self.full = full
         self.iterations = iterations
-        self.context = encoder.context()
+        self.features = EntityFeatures(len(schema.types), type_width=feature_width, number_width=feature_width)
+        self.context = encoder.context(self.features.width)
         self.kind_embedding = nn.Embedding(len(KINDS), kind_width) if kind_width else None
         types = sorted({edge[:2] for edge in edges})
         # Each type's matrix, in parts: for its source and target nodes, for the context, and for the distance.
@@ -122,7 +127,7 @@ class EoG(PairScorer):
         self.output = LabelOutput(width, len(schema.labels), prior=-4.0)
 
     def forward(self, words: Tensor, graph: DocumentGraph, pairs: Pairs) -> PairScores:
-        edges, exists = self.first_edges(self.context.read_sentences(words, graph), graph)
+        edges, exists = self.first_edges(self.context.read_sentences(self.features(words, graph), graph), graph)
         if self.walk is not None:
             scored = torch.zeros_like(exists).index_put_(tuple(pairs), exists.new_ones(()))
             is_entity = positions(exists) < graph.entity_type.shape[1]

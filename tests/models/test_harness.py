@@ -16,7 +16,7 @@ VARIANTS = [
     ("GAIN", {"max_hops": 3, "aggregation": "sum"}),
     ("EoG", {"variant": "Full", "average_walks": True}),
     ("EoG", {"variant": "NoInf"}),
-    ("EoG", {"variant": "Sent", "normalise": True}),
+    ("EoG", {"variant": "Sent", "normalise": True, "feature_width": 4}),
     ("EoG", {"edges": ["ES", "SS_direct"]}),
     ("EoG", {"kind_width": 0, "distance_width": 0, "mention_context": False}),
     ("GCNN", {"pair_positions": False, "group_width": 8}),
