@@ -38,9 +38,9 @@ def join_stated(source: str, spans: Sequence[Span], names: Mapping[int, Name], c
 
     secondary = set()
     for alias, owners in claims.items():
-        (owner, (name, other)), *rivals = owners.items()
-        if owner != alias and not rivals and longest[alias] == len(other.key) and clusters.join(owner, alias):
-            secondary.add((name if _abbreviates(name, other) else other).key)
+        (owner, (name, given)), *rivals = owners.items()
+        if owner != alias and not rivals and longest[alias] == len(given.key) and clusters.join(owner, alias):
+            secondary.add((name if _abbreviates(name, given) else given).key)
     return secondary
 
 

@@ -31,6 +31,7 @@ class Transformer(EncoderBlueprint):
     train_embeddings: bool
     name: str
     depth: int | None = None
+    width: int | None = None
     frozen: bool = False
     cache: Path | None = None
     markers: bool = False
@@ -45,6 +46,7 @@ class Transformer(EncoderBlueprint):
             dropout=self.dropout,
             train_embeddings=self.train_embeddings,
             depth=self.depth,
+            width=self.width,
             frozen=self.frozen,
             cache=self.cache,
         )
@@ -88,6 +90,7 @@ def build_transformer_encoder(
     dropout: float = 0.1,
     train_embeddings: bool = False,
     depth: int | None = None,
+    width: int | None = None,
     frozen: bool = False,
     cache: Path | None = None,
     markers: bool = False,
@@ -99,7 +102,7 @@ def build_transformer_encoder(
     lstm = partial(BiLSTMContext, hidden_width=lstm_width, input_dropout=dropout, dropout=dropout)
     context = lstm if lstm_width else Context
     return Transformer(
-        stretch, overlap, rate_scale, dropout, train_embeddings, name, depth, frozen, folder, markers, context
+        stretch, overlap, rate_scale, dropout, train_embeddings, name, depth, width, frozen, folder, markers, context
     )
 
 

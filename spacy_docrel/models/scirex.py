@@ -34,7 +34,8 @@ class TupleModel(NetworkModel[TupleShim, TupleNetwork]):
 
             def backward(group: list[int]) -> float:
                 [index] = group
-                loss = torch.stack(list(stage_losses(self.network, texts[index], golds[index]))).sum() / len(texts)
+                losses = stage_losses(self.network, self.shim.encode_to_learn, texts[index], golds[index])
+                loss = torch.stack(list(losses)).sum() / len(texts)
                 loss.backward()
                 return loss.item()
 

@@ -100,6 +100,13 @@ class NetworkShim(Shim, Generic[OwnBlueprint, OwnNetwork, OwnPredictor]):
                     self._predictor = self.make_predictor(self._encode, compiled=False)
             return self._predictor
 
+    def encode_to_learn(self, texts: Sequence[Words]) -> list[Tensor]:
+        """A transformer that is being trained runs in bfloat16, on the CPUs that have instructions for it."""
+        encoder = self._compiled_encoder
+        native = self.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+        with torch.autocast("cpu", enabled=native and encoder is not None and not encoder.frozen):
+            return self.network.encoder(texts)
+
     def _encode(self, texts: Sequence[Words]) -> list[Tensor]:
         with torch.autocast("cuda") if self.device.type == "cuda" and not self.float32 else nullcontext():
             return self.network.encoder(texts)

@@ -16,18 +16,19 @@ from ..layers.tagger import Tagged
 from ..text import Ints, Words
 from ..text.sections import Layout
 from .mentions import locate_entities
+from .predictor import Encode
 from .tuple_network import Encoded, TupleNetwork
 
 TAGGER_WEIGHT = 5.0
 """Its loss is a mean over words, most of which are plainly outside."""
 
 
-def stage_losses(network: TupleNetwork, words: Words, gold: Annotation) -> Iterator[Tensor]:
+def stage_losses(network: TupleNetwork, encode: Encode, words: Words, gold: Annotation) -> Iterator[Tensor]:
     """Later stages start from the gold mentions. Only saliency takes the model's own clusters.
 
     Gold clusters would give its answer away where, as in SciREX, only salient entities have their mentions joined.
     """
-    text = network.read(Layout.from_words(words, gold.sections), network.encoder)
+    text = network.read(Layout.from_words(words, gold.sections), encode)
     entities = locate_entities(words, gold.entities, network.schema)
     phrases = Phrases.from_clusters(words, entities)
     yield TAGGER_WEIGHT / len(words) * network.tagger.loss(text.context, map(Tagged._make, phrases.mentions.tolist()))

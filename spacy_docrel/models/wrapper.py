@@ -122,7 +122,7 @@ class RelationModel(NetworkModel[RelationShim, RelationNetwork]):
 
         def backward(group: list[int]) -> float:
             batch = [lessons[i] for i in group]
-            encoded = list(zip(network.encoder([lesson.words for lesson in batch]), batch, strict=True))
+            encoded = list(zip(self.shim.encode_to_learn([lesson.words for lesson in batch]), batch, strict=True))
             windows = [(states, targets) for states, lesson in encoded for targets in lesson.windows]
             losses = [
                 network.pair_loss([windows[i][0] for i in part], [windows[i][1] for i in part], step) / pair_count

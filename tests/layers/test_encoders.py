@@ -57,3 +57,12 @@ def test_padding_changes_neither_states_nor_summary(build):
     padded, alone = context(inputs, mask), context(inputs[:1, :5], mask[:1, :5])
     torch.testing.assert_close(padded[:1, :5], alone)
     torch.testing.assert_close(context.summarise(padded, mask)[:1], context.summarise(alone, mask[:1, :5]))
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_a_projection_sets_the_width_and_always_learns(tiny_transformer, frozen):
+    encoder = build_transformer_encoder(tiny_transformer, width=7, frozen=frozen).build(None)
+    [states] = encoder([Words.from_doc(BLANK("Ada left"))])
+    states.sum().backward()
+    assert states.shape == (2, encoder.width) == (2, 7)
+    assert encoder.projection.weight.grad.any()

@@ -38,6 +38,7 @@ class TransformerEncoder(Encoder):
         dropout: float,
         train_embeddings: bool,
         depth: int | None = None,
+        width: int | None = None,
         frozen: bool = False,
         cache: Path | None = None,
     ) -> None:
@@ -66,7 +67,8 @@ class TransformerEncoder(Encoder):
         self.case_embedding = nn.Embedding(CASES, self.transformer.get_input_embeddings().embedding_dim)
         nn.init.zeros_(self.case_embedding.weight)
         self.cutter = make_cutter(assets)
-        self.width = config.hidden_size
+        self.width = width or config.hidden_size
+        self.projection = nn.Linear(config.hidden_size, width) if width else nn.Identity()
         self.rate_scale = rate_scale
         self._assets = assets
         self.case_shift: nn.Parameter | None = None
@@ -74,7 +76,8 @@ class TransformerEncoder(Encoder):
         self._cache_folder = cache
         if frozen:
             self.requires_grad_(False)
-            self.case_shift = nn.Parameter(torch.zeros(CASES, self.width))
+            self.projection.requires_grad_(True)
+            self.case_shift = nn.Parameter(torch.zeros(CASES, config.hidden_size))
             self.register_load_state_dict_pre_hook(_accept_unfrozen)
 
     def train(self, mode: bool = True) -> Self:
@@ -97,9 +100,9 @@ class TransformerEncoder(Encoder):
     def read(self, ids: Tensor, cases: Tensor) -> Tensor:
         """ids, cases: (stretch, position), -1 for padding. Returns (stretch, position, width)."""
         if self.case_shift is None:
-            return self._transform(ids, cases)
+            return self.projection(self._transform(ids, cases))
         transform = partial(self.cache.read, self._transform) if self.cache else self._transform
-        return transform(ids, cases) + nn.functional.embedding(cases.clamp(min=0), self.case_shift)
+        return self.projection(transform(ids, cases) + nn.functional.embedding(cases.clamp(min=0), self.case_shift))
 
     def _transform(self, ids: Tensor, cases: Tensor) -> Tensor:
         embedded = self.transformer.get_input_embeddings()(ids.clamp(min=0)) + self.case_embedding(cases.clamp(min=0))
