@@ -50,7 +50,9 @@ assets:
 
 workflows:
   all: [convert, train, evaluate, package]
-  bundled: [prepare-bundled, train-teacher, complete-labels, prune, train-bundled, bundle]
+  bundled:
+    [prepare-bundled, train-first, complete-labels, prune, train-pruned,
+     train-teacher, recomplete-labels, train-bundled, bundle]
   redocred: [prepare-redocred, prepare-bags, run-redocred]
   cdr: [prepare-cdr, run-cdr]
   biored: [prepare-biored, run-biored]
@@ -111,40 +113,71 @@ commands:
     deps: [scripts/prepare_docred.py, "${vars.assets}/docred", corpus]
     outputs: [data/docred, data/written]
 
-  - name: train-teacher
+  - name: train-first
     help: Train on the complete, the partly labelled and the written documents
     script:
       - >-
-        python -m spacy train configs/bundled.cfg --output training/teacher --gpu-id ${vars.gpu_id}
-        --paths.checkpoints training/teacher
+        python -m spacy train configs/bundled.cfg --output training/first --gpu-id ${vars.gpu_id}
+        --paths.checkpoints training/first
     deps: [configs/bundled.cfg, data/docred, data/written]
-    outputs: [training/teacher/model-last]
+    outputs: [training/first/model-last]
 
   - name: complete-labels
+    help: Add that model's facts to the partly labelled documents
+    script:
+      - python -m spacy_docrel tune data/docred/dev.spacy training/first/model-tuned --model training/first/model-last
+      - >-
+        python -m spacy_docrel complete data/docred/partial.spacy data/completed.spacy
+        --model training/first/model-tuned --gpu-id ${vars.gpu_id}
+    deps: [training/first/model-last, data/docred]
+    outputs: [data/completed.spacy]
+
+  - name: prune
+    help: Halve that model's feed-forward layers
+    script:
+      - python scripts/prune.py training/first/model-last training/pruned 768 data/docred/complete.spacy data/written/train.spacy
+    deps: [scripts/prune.py, training/first/model-last, data/docred, data/written]
+    outputs: [training/pruned]
+
+  - name: train-pruned
+    help: Go on training the pruned model, now on the completed labels
+    script:
+      - >-
+        python -m spacy train configs/bundled.cfg --output training/small --gpu-id ${vars.gpu_id}
+        --paths.checkpoints training/small --paths.partial data/completed.spacy
+        --paths.start_from training/pruned --system.seed 1 --training.optimizer.learn_rate.initial_rate 0.0007
+    deps: [configs/bundled.cfg, training/pruned, data/completed.spacy, data/docred, data/written]
+    outputs: [training/small/model-last]
+
+  - name: train-teacher
+    help: Put the small model's upper layers on a larger encoder, and train them together
+    script:
+      - python scripts/graft.py training/small/model-last configs/teacher.cfg training/grafted data/docred/complete.spacy
+      - >-
+        python -m spacy train configs/teacher.cfg --output training/teacher --gpu-id ${vars.gpu_id}
+        --paths.checkpoints training/teacher --paths.start_from training/grafted
+    deps: [scripts/graft.py, configs/teacher.cfg, training/small/model-last, data/completed.spacy, data/docred]
+    outputs: [training/teacher/model-last]
+
+  - name: recomplete-labels
     help: Add the teacher's facts to the partly labelled documents
     script:
       - python -m spacy_docrel tune data/docred/dev.spacy training/teacher/model-tuned --model training/teacher/model-last
       - >-
-        python -m spacy_docrel complete data/docred/partial.spacy data/completed.spacy
+        python -m spacy_docrel complete data/docred/partial.spacy data/recompleted.spacy
         --model training/teacher/model-tuned --gpu-id ${vars.gpu_id}
     deps: [training/teacher/model-last, data/docred]
-    outputs: [data/completed.spacy]
-
-  - name: prune
-    help: Halve the teacher's feed-forward layers
-    script:
-      - python scripts/prune.py training/teacher/model-last training/pruned 768 data/docred/complete.spacy data/written/train.spacy
-    deps: [scripts/prune.py, training/teacher/model-last, data/docred, data/written]
-    outputs: [training/pruned]
+    outputs: [data/recompleted.spacy]
 
   - name: train-bundled
-    help: Go on training the pruned teacher, now on the completed labels
+    help: Go on training the small model, now on the teacher's labels
     script:
       - >-
         python -m spacy train configs/bundled.cfg --output training/bundled --gpu-id ${vars.gpu_id}
-        --paths.checkpoints training/bundled --paths.partial data/completed.spacy
-        --paths.start_from training/pruned --system.seed 1 --training.optimizer.learn_rate.initial_rate 0.0007
-    deps: [configs/bundled.cfg, training/pruned, data/completed.spacy, data/docred, data/written]
+        --paths.checkpoints training/bundled --paths.partial data/recompleted.spacy
+        --paths.start_from training/small/model-last --system.seed 2
+        --training.optimizer.learn_rate.initial_rate 0.0007 --training.max_steps 3000
+    deps: [configs/bundled.cfg, training/small/model-last, data/recompleted.spacy, data/docred, data/written]
     outputs: [training/bundled/model-last]
 
   - name: bundle

@@ -75,19 +75,19 @@ def variant(run: Run, name: str, published: str = "", **settings: Any) -> Run:
     return replace(run, name=name, settings=run.settings | settings, published=published)
 
 
-def redocred(name: str, architecture: str, published: str, **settings: Any) -> Run:
+def redocred(name: str, architecture: str, published: str, rate: float = 0.002, **settings: Any) -> Run:
     settings = {"dropout": 0.1} | settings
-    return Run(f"redocred/{name}", "redocred", architecture, FROZEN, 1500, settings=settings, published=published)
+    return Run(f"redocred/{name}", "redocred", architecture, FROZEN, 1500, 4, rate, settings, published=published)
 
 
 SHORT_WALKS = {"iterations": 2, "normalise": True, "width": 128}
 HYBRID, BILSTM, GAIN, EOG, LSR, GEDA, GCNN = DOCUMENT_MODELS = [
     redocred("Hybrid", "hybrid", ""),
-    redocred("BiLSTM baseline", "bilinear", "51.1", evidence="shared", dropout=0.3),
+    redocred("BiLSTM baseline", "bilinear", "51.1", rate=0.004, evidence="shared"),
     redocred("GAIN", "gain", "55.1"),
-    replace(redocred("EoG", "eog", "51.8", **SHORT_WALKS | {"feature_width": 20, "width": 160}), rate=0.004),
-    redocred("LSR", "lsr", "54.2"),
-    redocred("GEDA", "geda", "53.0", dropout=0.3),
+    redocred("EoG", "eog", "51.8", rate=0.004, **SHORT_WALKS | {"feature_width": 20, "width": 160}),
+    redocred("LSR", "lsr", "54.2", rate=0.004),
+    redocred("GEDA", "geda", "53.0", rate=0.004),
     redocred("GCNN", "gcnn", "51.6", pair_positions=False, width=96),
 ]
 PARTS: dict[str, tuple[Run, dict[str, Block]]] = {
