@@ -203,7 +203,7 @@ def test_overlapping_mentions_with_an_unseen_label():
 
 def test_stricter_settings_give_subsets(bundled_nlp):
     full = triples(bundled_nlp(TEXT))
-    assert triples(pipeline(threshold=0.999)(TEXT)) < full < triples(pipeline(threshold=0.0)(TEXT))
+    assert triples(pipeline(threshold=0.999)(TEXT)) < full < triples(pipeline(threshold=0.001)(TEXT))
     assert triples(pipeline(labels=["employer", "P19"])(TEXT)) == {
         f for f in full if f[1] in ("employer", "place_of_birth")
     }
